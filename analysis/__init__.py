@@ -1,0 +1,1 @@
+"""Estimates, statistics, figures and the report."""

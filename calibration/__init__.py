@@ -1,0 +1,1 @@
+"""The device-to-workspace mapping, and the rig check."""

@@ -1,0 +1,1 @@
+"""The `occamlab` command: parse, call, print."""

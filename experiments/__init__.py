@@ -1,0 +1,1 @@
+"""The studies' scripts and screens, and the session runner."""

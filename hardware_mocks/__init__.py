@@ -1,0 +1,1 @@
+"""Stand-ins that sit under the real drivers."""

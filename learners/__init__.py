@@ -1,0 +1,1 @@
+"""The feature learners of the dimensions task, and fitting them."""

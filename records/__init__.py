@@ -1,0 +1,1 @@
+"""The study folder, its roster and session files, and import and export."""

@@ -1,0 +1,1 @@
+"""Displays, serial devices, the clock, scenes and the frame loop."""

@@ -1,0 +1,1 @@
+"""The shared nouns: settings, trials, responses, samples, calibrations and errors."""

@@ -1,0 +1,18 @@
+"""The `[display]` table of rig.toml."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from .base import Settings
+
+
+class DisplaySettings(Settings):
+    """What the participant looks at."""
+
+    kind: Literal["openvr", "openxr", "window"] = Field(
+        default="openvr", description='"openvr" (SteamVR), "openxr", or "window" for a monitor'
+    )
+    mirror: bool = Field(
+        default=True, description="With a headset, open the window that takes mouse and keys"
+    )

@@ -1,0 +1,218 @@
+"""The Occam study (Genewein & Braun 2014): its protocol, trials and responses.
+
+Task space is in centimetres: x runs forward from the participant and y to their left. Each
+description ends with the source of the default: the paper, its authors' other material, or assumed.
+"""
+
+from typing import Annotated, Literal, Self, TypeAlias
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from .base import Floats, Frozen, Settings, StoredArray
+from .steps import BaseStep
+
+ModelName: TypeAlias = Literal["M1", "M2"]
+TrialKind: TypeAlias = Literal["standard", "general", "equal-error", "equal-evidence"]
+Conditioning: TypeAlias = Literal["start-and-end", "start", "none"]
+OccamTask: TypeAlias = Literal["drawing", "clicking"]
+
+MODELS: tuple[ModelName, ModelName] = ("M1", "M2")
+
+Count: TypeAlias = Annotated[int, Field(ge=0, le=10_000)]
+Duration: TypeAlias = Annotated[float, Field(ge=0, le=600)]
+Length: TypeAlias = Annotated[float, Field(ge=0.001, le=1000)]
+
+
+class Geometry(Settings):
+    """Where the path and its dots lie."""
+
+    start_x_cm: float = Field(default=1.87, description="Forward position of the start (authors)")
+    end_x_cm: float = Field(default=20.44, description="Forward position of the end (authors)")
+    points: int = Field(default=29, ge=5, le=200, description="Even points on the path (authors)")
+    dot_points: tuple[int, ...] = Field(
+        default=(3, 7, 11, 15, 19, 23, 27),
+        min_length=2,
+        description="The points that get a noisy dot, counting from 0 (authors)",
+    )
+    end_sd_cm: float = Field(
+        default=1.0, ge=0, le=1000, description="SD of the end's y under both models (assumed)"
+    )
+
+    @model_validator(mode="after")
+    def _check_layout(self) -> Self:
+        if self.end_x_cm <= self.start_x_cm:
+            raise ValueError("end_x_cm must be greater than start_x_cm")
+        if min(np.diff([0, *self.dot_points, self.points - 1])) <= 0:
+            raise ValueError(f"dot_points must rise, from at least 1 to at most {self.points - 2}")
+        return self
+
+
+class CurveSettings(Settings):
+    """A Gaussian process: a squared-exponential kernel round a sine-shaped mean."""
+
+    length_scale_cm: Length = Field(description="Length scale of the kernel (assumed)")
+    signal_sd_cm: Length = Field(default=2.0, description="SD of curves round the mean (assumed)")
+    noise_sd_cm: Length = Field(default=1.0, description="SD of dots round the curve (assumed)")
+    mean_amplitude_cm: float = Field(
+        default=0.0, description="Amplitude of the mean, a sine from the start (assumed)"
+    )
+    mean_wavelength_cm: Length = Field(default=7.43, description="Its wavelength (assumed)")
+
+
+class TrialMix(Settings):
+    """A session: practice, then training, then all the rest shuffled."""
+
+    practice: Count = Field(default=4, description="Unnumbered standard trials (assumed)")
+    training: Count = Field(default=100, description="Standard trials that come first (assumed)")
+    standard: Count = Field(default=250, description="Standard trials among the probes (assumed)")
+    equal_error: Count = Field(default=90, description="Probes both models fit alike (assumed)")
+    equal_evidence: Count = Field(default=30, description="Probes at a set Bayes factor (assumed)")
+    general: Count = Field(default=130, description="Probes drawn from either model (assumed)")
+    error_levels: tuple[Annotated[float, Field(gt=0)], ...] = Field(
+        default=(2.5, 3.5, 4.5),
+        min_length=1,
+        max_length=12,
+        description="Fit errors of the equal-error probes, used in turn (authors)",
+    )
+    target_log_bayes_factor: float = Field(
+        default=0.0, description="Of the equal-evidence probes; positive favours M1 (assumed)"
+    )
+
+    @model_validator(mode="after")
+    def _check_not_empty(self) -> Self:
+        if self.total == 0:
+            raise ValueError("a session needs at least one trial")
+        return self
+
+    @property
+    def total(self) -> int:
+        return self.training + self.standard + self.equal_error + self.equal_evidence + self.general
+
+
+class Pace(Settings):
+    """How long things stay on show."""
+
+    hold_s: Duration = Field(default=0.3, description="Rest in the start sphere (assumed)")
+    machine_draw_s: Duration = Field(
+        default=1.0, description="Time to draw the chosen model's curve after a click (assumed)"
+    )
+    feedback_s: Duration = Field(default=1.0, description="The finished trial stays up (assumed)")
+    break_every: Count = Field(default=100, description="Trials between breaks; 0: none (assumed)")
+    break_s: Duration = Field(default=20.0, description="Shortest break (assumed)")
+
+
+class OccamProtocol(Settings):
+    """Occam's razor in drawing (Genewein & Braun 2014)."""
+
+    name: Literal["occam", "occam-control"] = Field(
+        default="occam", description="Settings left out of this file take this protocol's defaults"
+    )
+    seed: int = Field(default=2014, description="With the participant's ID, fixes the stimuli")
+    tasks: tuple[OccamTask, ...] = Field(
+        default=("drawing", "clicking"),
+        min_length=1,
+        max_length=2,
+        description="A session each; with two, half of the people take them in reverse (paper)",
+    )
+    scale: float = Field(
+        default=1.0,
+        ge=0.05,
+        le=20,
+        description="Multiplies every length, for small devices; evidence is unchanged (assumed)",
+    )
+    conditioning: Conditioning = Field(
+        default="start-and-end",
+        description='What evidence takes as given: "start-and-end", "start" or "none" (assumed)',
+    )
+    geometry: Geometry = Geometry()
+    m1: CurveSettings = CurveSettings(length_scale_cm=6.0)
+    m2: CurveSettings = CurveSettings(length_scale_cm=2.0)
+    trials: TrialMix = TrialMix()
+    pace: Pace = Pace()
+
+    @model_validator(mode="after")
+    def _check_contrast(self) -> Self:
+        if self.m1 == self.m2:
+            raise ValueError("m1 and m2 are the same model, so there is nothing to choose between")
+        if len(set(self.tasks)) < len(self.tasks):
+            raise ValueError("tasks lists the same task twice")
+        return self
+
+    @property
+    def groups(self) -> dict[str, tuple[str, ...]]:
+        """Each order group's tasks, one a session."""
+        return {f"{order[0]}-first": order for order in (self.tasks, self.tasks[::-1])}
+
+    @property
+    def trial_count(self) -> int:
+        return self.trials.total
+
+    @property
+    def path_x(self) -> Floats:
+        """Forward positions of the path's points in cm, as shown (`scale` applied)."""
+        path = self.geometry
+        return self.scale * np.linspace(path.start_x_cm, path.end_x_cm, path.points)
+
+    @property
+    def dot_x(self) -> Floats:
+        """Forward positions of the dots in cm, as shown."""
+        return self.path_x[list(self.geometry.dot_points)]
+
+
+def control_protocol() -> OccamProtocol:
+    """The control experiment, in which the wiggly model is the simpler one."""
+    return OccamProtocol(
+        name="occam-control",
+        tasks=("clicking",),
+        geometry=Geometry(end_sd_cm=0.3),
+        m2=CurveSettings(
+            length_scale_cm=2.0, signal_sd_cm=0.3, noise_sd_cm=0.8, mean_amplitude_cm=1.0
+        ),
+    )
+
+
+class OccamTrial(BaseStep):
+    """A cloud of dots. Lengths are in cm as shown, with the protocol's `scale` applied."""
+
+    type: Literal["occam"] = "occam"
+    kind: TrialKind
+    end_y: float
+    dots_y: StoredArray
+    error_m1: float
+    error_m2: float
+    log_bayes_factor: float
+    """Positive for M1."""
+    level: float | None = None
+    """The common fit error of an equal-error probe."""
+    model: ModelName | None = None
+    """The generating model of a standard trial or a general probe."""
+    curve_y: StoredArray | None = None
+    """Its curve at the path's points."""
+    machine_curves_y: StoredArray | None = None
+    """In clicking sessions, the curve that a click on M1 or on M2 draws: shape (2, points)."""
+
+    @property
+    def cue(self) -> ModelName | None:
+        """The model that the participant is told of: none in a probe."""
+        return self.model if self.kind == "standard" else None
+
+
+class Drawing(Frozen):
+    """A drawn response."""
+
+    type: Literal["drawing"] = "drawing"
+    path: StoredArray
+    """The trace as shown, in time order: shape (n, 2), x and y in cm. It may turn back."""
+    duration_s: float
+    """From the frame that showed the dots until the hand reached the end."""
+
+
+class Click(Frozen):
+    """A clicked response."""
+
+    type: Literal["click"] = "click"
+    choice: ModelName
+    button: str
+    reaction_time_s: float
+    """From the frame that showed the dots."""

@@ -1,0 +1,1 @@
+"""Model participants, cohorts, recovery and power."""

@@ -1,0 +1,1 @@
+"""Curve models, their evidence and probes, and the dimensions task's displays."""
