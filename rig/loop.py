@@ -1,0 +1,116 @@
+"""The frame loop: show a scene, wait for the display, read the hand and the buttons."""
+
+import time
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from ..schema.base import Floats
+from ..schema.recording import LEFT_BUTTON, RIGHT_BUTTON, Press, Samples
+from ..schema.workspace import Workspace
+from .clock import Clock
+from .interfaces import Desk, Display, HandDevice, Refresh
+from .scene import Scene
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """What happened while the last scene was going up."""
+
+    time: float
+    shown_at: float
+    """When that scene lit up: the zero of a reaction time."""
+    hand: tuple[float, float] | None
+    """The newest position in task space; None until the device's first sample."""
+    moves: Floats
+    """Every position since the frame before, shape (n, 2)."""
+    samples: Samples
+    """The same, as the device gave them."""
+    presses: tuple[Press, ...]
+    refresh: Refresh
+    fault: str | None = None
+    """Why the display or the device cannot be trusted just now."""
+    work_s: float = 0.0
+    draw_s: float = 0.0
+
+    def pressed(self, *names: str) -> Press | None:
+        """The first press of any of these buttons or keys."""
+        return next((press for press in self.presses if press.name in names), None)
+
+
+Screen: TypeAlias = Generator[Scene, Frame, Result]
+"""An interaction written top to bottom: `frame = yield scene`, and at last `return result`.
+
+A screen sees only frames, so it runs unchanged on hardware, on mocks and in a replay.
+"""
+
+
+class Rig:
+    """An open display, hand device and desk, on one clock."""
+
+    def __init__(
+        self, display: Display, device: HandDevice, desk: Desk, clock: Clock, workspace: Workspace
+    ) -> None:
+        self.display = display
+        self.device = device
+        self.desk = desk
+        self.clock = clock
+        self.workspace = workspace
+        self._hand: tuple[float, float] | None = None
+        self._buttons = 0
+        self._refresh = display.wait_frame()
+        self._woke = time.perf_counter()
+
+    def flip(self, scene: Scene) -> Frame:
+        """Show `scene` for one frame."""
+        drawing = time.perf_counter()
+        self.display.show(scene, self.workspace.task_to_room)
+        work_s, draw_s = drawing - self._woke, time.perf_counter() - drawing
+        shown_at = self._refresh.photon_time
+
+        self._refresh = self.display.wait_frame()
+        self._woke = time.perf_counter()
+        presses = self.desk.presses()
+        samples = self.device.read()
+        moves = self.workspace.to_task(samples["position"])
+        if len(samples):
+            self._hand = tuple(moves[-1].tolist())
+            presses += self._device_presses(samples)
+        return Frame(
+            time=self.clock.now(),
+            shown_at=shown_at,
+            hand=self._hand,
+            moves=moves,
+            samples=samples,
+            presses=tuple(presses),
+            refresh=self._refresh,
+            fault=self._refresh.fault or self.device.health().fault,
+            work_s=work_s,
+            draw_s=draw_s,
+        )
+
+    def play(self, screen: Screen[Result]) -> Result:
+        """Run a screen to its end."""
+        try:
+            scene = next(screen)
+            while True:
+                scene = screen.send(self.flip(scene))
+        except StopIteration as end:
+            return end.value
+
+    def _device_presses(self, samples: Samples) -> list[Press]:
+        """A device's first two buttons act as the mouse's."""
+        buttons = samples["buttons"]
+        before, self._buttons = self._buttons, int(buttons[-1])
+        if not buttons.any():
+            return []
+        rising = buttons & ~np.append(np.uint8(before), buttons[:-1])
+        return sorted(
+            Press(when, name)
+            for bit, name in ((1, LEFT_BUTTON), (2, RIGHT_BUTTON))
+            for when in samples["time"][rising & bit > 0].tolist()
+        )
