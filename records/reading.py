@@ -1,0 +1,108 @@
+"""Reading session files. Safe beside a live session, and straight after a kill."""
+
+import io
+import json
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from pydantic import ValidationError
+
+from ..schema.base import Frozen, explain
+from ..schema.errors import RecordError
+from ..schema.recording import Press, Recording
+from ..schema.session import Event, Record, Session, SessionHeader, Sitting
+from .database import snapshot
+
+Stored = TypeVar("Stored", bound=Frozen)
+
+_RECORDS = "records LEFT JOIN retractions ON retractions.record = records.id"
+
+
+@dataclass(frozen=True)
+class SessionSummary:
+    """A session's progress and quality, read without its trials."""
+
+    path: Path
+    header: SessionHeader
+    complete: bool
+    trials: int
+    spoiled: int
+    dropped_frames: int
+    missed_samples: int
+    sittings: int
+
+
+def read_session(path: str | PathLike[str]) -> Session:
+    """Everything in a session file but the raw recordings."""
+    path = Path(path)
+    with snapshot(path) as database:
+        (header,) = database.execute("SELECT json FROM header").fetchone()
+        sittings = database.execute("SELECT json FROM sittings ORDER BY id").fetchall()
+        events = database.execute("SELECT json FROM events ORDER BY id").fetchall()
+        records = database.execute(f"SELECT json, reason FROM {_RECORDS} ORDER BY id").fetchall()
+        (complete,) = database.execute("SELECT count(*) FROM completion").fetchone()
+    return Session(
+        header=_parse(SessionHeader, header, path),
+        sittings=tuple(_parse(Sitting, text, path) for (text,) in sittings),
+        records=tuple(_retracted(_parse(Record, text, path), reason) for text, reason in records),
+        events=tuple(_parse(Event, text, path) for (text,) in events),
+        complete=bool(complete),
+    )
+
+
+def read_summary(path: Path) -> SessionSummary:
+    with snapshot(path) as database:
+        header, complete, sittings = database.execute(
+            "SELECT json, (SELECT count(*) FROM completion), (SELECT count(*) FROM sittings)"
+            " FROM header"
+        ).fetchone()
+        trials, spoiled, dropped, missed = database.execute(
+            "SELECT total(coalesce(spoiled, reason) IS NULL), count(coalesce(spoiled, reason)),"
+            f" total(dropped_frames), total(missed_samples) FROM {_RECORDS}"
+            " WHERE number IS NOT NULL"
+        ).fetchone()
+    return SessionSummary(
+        path=path,
+        header=_parse(SessionHeader, header, path),
+        complete=bool(complete),
+        trials=int(trials),
+        spoiled=spoiled,
+        dropped_frames=int(dropped),
+        missed_samples=int(missed),
+        sittings=sittings,
+    )
+
+
+def read_recording(path: str | PathLike[str], record: Record) -> Recording | None:
+    """An attempt's raw samples, frames and presses. None if it was simulated without a rig."""
+    with snapshot(Path(path)) as database:
+        row = database.execute(
+            "SELECT samples, frames, presses, first_frame FROM recordings"
+            " JOIN records ON records.id = record WHERE position = ? AND attempt = ?",
+            (record.position, record.attempt),
+        ).fetchone()
+    if row is None:
+        return None
+    samples, frames, presses, first_frame = row
+    return Recording(
+        samples=np.load(io.BytesIO(samples), allow_pickle=False),
+        frames=np.load(io.BytesIO(frames), allow_pickle=False),
+        presses=tuple((frame, Press(*press)) for frame, press in json.loads(presses)),
+        first_frame=first_frame,
+    )
+
+
+def _retracted(record: Record, reason: str | None) -> Record:
+    return record if reason is None else record.model_copy(update={"spoiled": reason})
+
+
+def _parse(model: type[Stored], text: str, path: Path) -> Stored:
+    try:
+        return model.model_validate_json(text)
+    except ValidationError as invalid:
+        raise RecordError(
+            f"{path} is damaged ({explain(invalid)}). Copy it again from the original or a backup."
+        ) from None

@@ -1,0 +1,127 @@
+"""Writing session files. Nothing is ever changed or removed, only added."""
+
+import io
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..schema.errors import RecordError
+from ..schema.recording import Recording
+from ..schema.session import Event, Record, SessionHeader, Sitting
+from .database import APPLICATION_ID, FORMAT_VERSION, connect, explained
+
+
+def new_sitting(**rig: Any) -> Sitting:
+    """A sitting that starts now, with this software."""
+    return Sitting(started=datetime.now().astimezone(), software_version=version("occamlab"), **rig)
+
+
+def create_session(path: Path, header: SessionHeader) -> None:
+    """Make an empty session file. It appears whole or not at all.
+
+    The caller holds the roster's lock, so nobody else can be creating the same file.
+    """
+    if path.exists():
+        raise RecordError(f"{path} already exists, and sessions are never overwritten.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".draft")
+    draft.unlink(missing_ok=True)
+    tables = Path(__file__).with_name("session_file.sql").read_text(encoding="utf-8")
+    with explained(path), closing(sqlite3.connect(draft, isolation_level=None)) as database:
+        database.executescript(
+            f"PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = {APPLICATION_ID};"
+            f" PRAGMA user_version = {FORMAT_VERSION}; {tables}"
+        )
+        database.execute("INSERT INTO header VALUES (?)", (header.model_dump_json(),))
+        database.execute("COMMIT")
+    draft.rename(path)
+
+
+class SessionWriter:
+    """Adds to a session file. Each method is one transaction, on disk when it returns."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._database = connect(path)
+        # EXTRA also syncs the journal's removal, without which a power cut can undo a commit.
+        self._database.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
+
+    def close(self) -> None:
+        self._database.close()
+
+    def add_sitting(self, sitting: Sitting) -> int:
+        """Returns the sitting's index."""
+        with self._transaction() as database:
+            (index,) = database.execute("SELECT count(*) FROM sittings").fetchone()
+            database.execute(
+                "INSERT INTO sittings VALUES (?, ?)", (index, sitting.model_dump_json())
+            )
+        return index
+
+    def add_event(self, event: Event) -> None:
+        with self._transaction() as database:
+            database.execute("INSERT INTO events (json) VALUES (?)", (event.model_dump_json(),))
+
+    def add_record(self, record: Record, recording: Recording) -> None:
+        streams = (
+            recording.first_frame,
+            json.dumps(recording.presses),
+            _npy(recording.frames),
+            _npy(recording.samples),
+        )
+        with self._transaction() as database:
+            row = database.execute(_ADD_RECORD, _columns(record)).lastrowid
+            database.execute("INSERT INTO recordings VALUES (?, ?, ?, ?, ?)", (row, *streams))
+
+    def add_simulated(self, records: Iterable[Record]) -> None:
+        """Records that were made without a rig, and so have no recordings."""
+        with self._transaction() as database:
+            database.executemany(_ADD_RECORD, map(_columns, records))
+
+    def retract(self, position: int, reason: str) -> None:
+        """Mark the finished attempts from `position` on as spoiled. They stay in the file."""
+        with self._transaction() as database:
+            database.execute(
+                "INSERT OR IGNORE INTO retractions"
+                " SELECT id, ? FROM records WHERE position >= ? AND spoiled IS NULL",
+                (reason, position),
+            )
+
+    def mark_complete(self, sitting: int) -> None:
+        with self._transaction() as database:
+            database.execute("INSERT INTO completion VALUES (?)", (sitting,))
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with explained(self.path), self._database as database:
+            database.execute("BEGIN IMMEDIATE")
+            yield database
+
+
+_ADD_RECORD = "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+
+
+def _columns(record: Record) -> tuple[int | str | None, ...]:
+    timing = record.timing
+    return (
+        record.position,
+        record.attempt,
+        record.step.number,
+        record.spoiled,
+        timing.dropped_frames if timing else None,
+        timing.missed_samples if timing else None,
+        record.model_dump_json(exclude_none=True),
+    )
+
+
+def _npy(array: np.ndarray) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    return buffer.getvalue()
