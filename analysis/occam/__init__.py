@@ -1,0 +1,1 @@
+"""The analysis of the Occam study (Genewein & Braun 2014)."""

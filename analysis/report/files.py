@@ -1,0 +1,23 @@
+"""Putting a report's files in their folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ...schema.errors import RecordError
+
+
+def write_files(out: Path, files: Mapping[str, bytes]) -> None:
+    """Write them all before replacing any, so that a full disk leaves the earlier ones whole."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=out, prefix=".writing-") as drafts:
+            for name, contents in files.items():
+                Path(drafts, name).write_bytes(contents)
+            for name in files:
+                Path(drafts, name).replace(out / name)
+    except OSError as failure:
+        raise RecordError(
+            f"Cannot write {failure.filename2 or out} ({failure.strerror})."
+            " Close any program that has it open, or choose another folder."
+        ) from None

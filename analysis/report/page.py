@@ -1,0 +1,45 @@
+"""The report as one HTML page that needs no other file and no network."""
+
+from base64 import b64encode
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from pandas.api.types import is_numeric_dtype
+
+from ...schema.progress import Track, untracked
+from .contents import Picture, Plot, Report, Table
+from .figures import render_plot
+from .wording import cell
+
+
+def render_report(
+    report: Report, *, page: str = "report.html", track: Track = untracked
+) -> dict[str, bytes]:
+    """The page and the figures that have files of their own, by file name."""
+    files, svgs = {}, {}
+    for plot in track(report.plots, "Drawing figures"):
+        formats = render_plot(plot, report.kind)
+        svgs[id(plot)] = formats["svg"]
+        if plot.file_stem:
+            files |= {f"{plot.file_stem}.{suffix}": image for suffix, image in formats.items()}
+    template = _environment().get_template("page.html")
+    html = template.render(report=report, svg=lambda plot: svgs[id(plot)])
+    return {page: html.encode(), **files}
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"cell": cell, "base64": lambda raw: b64encode(raw).decode()}
+    environment.tests |= {
+        "numeric": is_numeric_dtype,
+        "table": lambda block: isinstance(block, Table),
+        "plot": lambda block: isinstance(block, Plot),
+        "picture": lambda block: isinstance(block, Picture),
+    }
+    return environment

@@ -1,0 +1,70 @@
+"""The study folders that an analysis reads: which sessions, and whose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..records.reading import SessionSummary
+from ..records.roster import Member
+from ..records.settings_files import differences
+from ..records.study import open_study
+from ..schema.errors import InputError, RecordError
+from ..schema.protocols import StudyProtocol
+from ..schema.session import SessionKind
+
+
+@dataclass(frozen=True)
+class StudySource:
+    """One kind of session in one study folder. Nothing is read yet but the headers."""
+
+    folder: Path
+    kind: SessionKind
+    protocol: StudyProtocol
+    """As frozen in the sessions, whatever protocol.toml says now."""
+    members: tuple[Member, ...]
+    """The people to analyse, in order of ID."""
+    withdrawn: tuple[Member, ...]
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @property
+    def sessions(self) -> list[SessionSummary]:
+        return [session for member in self.members for session in member.sessions]
+
+
+def open_source(folder: Path, kind: SessionKind | None = None) -> StudySource:
+    """By default the real sessions, or else the one other kind present."""
+    roster = open_study(folder).roster(kind)
+    everyone = roster.members()
+    members = tuple(member for member in everyone if member.withdrawal is None)
+    sessions = [session for member in members for session in member.sessions]
+    if not any(session.trials for session in sessions):
+        why = " from anyone who has not withdrawn" if len(members) < len(everyone) else ""
+        raise InputError(
+            f"{folder} has no finished {roster.kind} trial{why}."
+            " Collect some with `occamlab run`, or make some with `occamlab simulate`."
+        )
+    protocol = sessions[0].header.protocol
+    for session in sessions:
+        if session.header.protocol != protocol:
+            changes = "; ".join(differences(protocol, session.header.protocol))
+            raise RecordError(
+                f"{session.path} ran under another protocol than {sessions[0].path.name}"
+                f" ({changes}). Keep each protocol's sessions in a study of their own."
+            )
+    withdrawn = tuple(member for member in everyone if member.withdrawal is not None)
+    return StudySource(folder, roster.kind, protocol, members, withdrawn)
+
+
+def common_kind(kinds: Sequence[tuple[Path, SessionKind]]) -> SessionKind:
+    """The kind of data that these sources share."""
+    (first, kind), *others = kinds
+    for other, other_kind in others:
+        if other_kind != kind:
+            raise InputError(
+                f"{first} has {kind} data and {other} has {other_kind} data, which are never"
+                " mixed. Analyse them apart, or choose one kind with --kind."
+            )
+    return kind
