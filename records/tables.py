@@ -1,0 +1,118 @@
+"""Tables that users bring, and tables that we hand back."""
+
+import math
+import os
+import re
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..schema.base import Floats
+from ..schema.errors import InputError, RecordError
+from .sheets import Cells, read_cells
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
+"""How an absent value is spelt, in lower case."""
+
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_PLAIN_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?")
+_THOUSANDS = re.compile(r"[+\-−]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def read_table(
+    path: str | PathLike[str], *, text: Sequence[str] = (), numbers: Sequence[str] = ()
+) -> pd.DataFrame:
+    """The named columns of a CSV, TSV or xlsx file, indexed by their rows' numbers in the file.
+
+    The header is the first row that holds all the names, in any letter case. Text stays as typed,
+    less surrounding spaces. Numbers take a decimal point or comma, and are NaN where missing.
+    """
+    if both := set(text) & set(numbers):
+        raise InputError(f"Column {both.pop()!r} is named for two purposes. Use it for one.")
+    path = Path(path)
+    cells = read_cells(path, list(dict.fromkeys([*text, *numbers])))
+    mark = _decimal_mark(path, cells, numbers)
+    return pd.DataFrame(
+        {name: pd.array([_unescaped(c) for c in cells.columns[name]], dtype=str) for name in text}
+        | {name: _numbers(path, cells, name, mark) for name in numbers},
+        index=pd.Index(cells.rows, dtype=np.int64, name="row"),
+    )
+
+
+def write_table(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
+    """Write UTF-8 TSV, whole or not at all, with every digit of each float.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """
+    path = Path(path)
+    safe = frame.set_axis([_escaped(name) for name in frame.columns], axis="columns")
+    for position, (_, column) in enumerate(frame.items()):
+        if not pd.api.types.is_numeric_dtype(column):
+            risky = {v: _escaped(v) for v in column.dropna().unique() if _escaped(v) is not v}
+            if risky:
+                safe.isetitem(position, column.astype(object).replace(risky).to_numpy())
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            safe.to_csv(partial, sep="\t", index=False, encoding="utf-8", lineterminator="\n")
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as failure:
+        raise RecordError(
+            f"{path} cannot be written ({failure.strerror})."
+            " Close it if it is open in another program, or choose another path."
+        ) from None
+
+
+def _escaped(value: object) -> object:
+    if isinstance(value, str) and _FORMULA.match(value) and not _PLAIN_NUMBER.fullmatch(value):
+        return f"'{value}"
+    return value
+
+
+def _unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _decimal_mark(path: Path, cells: Cells, names: Sequence[str]) -> str:
+    """The mark that these columns use. It is never guessed where it could group thousands."""
+    usual, other = (",", ".") if cells.separator == ";" else (".", ",")
+    marked = [
+        (row, name, cell)
+        for name in names
+        for row, cell in zip(cells.rows, cells.columns[name], strict=True)
+        if other in cell
+    ]
+    if not marked or any(usual in cell for name in names for cell in cells.columns[name]):
+        return usual
+    if all(_THOUSANDS.fullmatch(cell) for _, _, cell in marked):
+        row, name, cell = marked[0]
+        raise InputError(
+            f"{path}, row {row}: {cell!r} in column {name!r} could be {cell.replace(other, '')}"
+            f" or a decimal. Save numbers without thousands separators and with {usual!r} as"
+            " the decimal mark."
+        )
+    return other
+
+
+def _numbers(path: Path, cells: Cells, name: str, mark: str) -> Floats:
+    foreign = "," if mark == "." else "."
+    values = []
+    for row, cell in zip(cells.rows, cells.columns[name], strict=True):
+        try:
+            value = float(cell.replace(mark, ".").replace("−", "-"))
+        except ValueError:
+            value = math.nan
+        readable = math.isfinite(value) and foreign not in cell and "_" not in cell
+        if not readable and cell.lower() not in MISSING:
+            raise InputError(
+                f"{path}, row {row}: {cell[:40]!r} in column {name!r} is not a number like"
+                f" -1234{mark}5. Correct it, or leave the cell empty if the value is missing."
+            )
+        values.append(value)
+    return np.array(values, dtype=np.float64)
