@@ -1,0 +1,42 @@
+"""The maxima of many smooth functions, from their values on one even grid."""
+
+import numpy as np
+
+from ..schema.base import Floats
+
+_WINDOW = 9
+_NODES = np.arange(_WINDOW) - _WINDOW // 2
+_TO_POLYNOMIAL = np.linalg.inv(np.vander(_NODES, increasing=True))
+
+
+def interpolated_peak(values: Floats) -> tuple[Floats, Floats]:
+    """Each row's maximum: its position in grid steps, and its height. NaN rows give NaN.
+
+    Every local maximum on the grid is refined, since the highest sample may lie on a lower peak.
+    """
+    rises = np.diff(values, axis=1) > 0
+    edge = np.ones((len(values), 1), dtype=bool)
+    rows, nodes = np.nonzero(np.hstack([edge, rises]) & np.hstack([~rises, edge]))
+    last = values.shape[1] - 1
+    centre = np.clip(nodes, _NODES[-1], last - _NODES[-1])
+    polynomial = _TO_POLYNOMIAL @ values[rows, centre + _NODES[:, None]]
+    slope = np.polynomial.polynomial.polyder(polynomial)
+    bend = np.polynomial.polynomial.polyder(slope)
+
+    offset = (nodes - centre).astype(np.float64)
+    low, high = np.maximum(nodes - 1, 0) - centre, np.minimum(nodes + 1, last) - centre
+    for _ in range(5):
+        step = _at(slope, offset) / np.maximum(np.abs(_at(bend, offset)), 1e-300)
+        offset = np.clip(offset + np.clip(step, -0.5, 0.5), low, high)
+    heights = _at(polynomial, offset)
+
+    best = np.full(len(values), -np.inf)
+    np.fmax.at(best, rows, heights)
+    winners = heights == best[rows]
+    position = np.full(len(values), np.nan)
+    position[rows[winners]] = (centre + offset)[winners]
+    return position, np.where(np.isnan(position), np.nan, best)
+
+
+def _at(coefficients: Floats, x: Floats) -> Floats:
+    return np.asarray(np.polynomial.polynomial.polyval(x, coefficients, tensor=False))
