@@ -1,9 +1,10 @@
 """The study folders that an analysis reads: which sessions, and whose."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..records.exclusions import Exclusions, read_exclusions
 from ..records.reading import SessionSummary
 from ..records.roster import Member
 from ..records.settings_files import differences
@@ -24,6 +25,7 @@ class StudySource:
     members: tuple[Member, ...]
     """The people to analyse, in order of ID."""
     withdrawn: tuple[Member, ...]
+    exclusions: Exclusions = field(default_factory=Exclusions)
 
     @property
     def name(self) -> str:
@@ -32,6 +34,12 @@ class StudySource:
     @property
     def sessions(self) -> list[SessionSummary]:
         return [session for member in self.members for session in member.sessions]
+
+    def with_exclusions(self, analyses: Sequence[str]) -> "StudySource":
+        """Having read the folder's exclusions, which may name any of `analyses`."""
+        everyone = [member.participant for member in self.members + self.withdrawn]
+        exclusions = read_exclusions(self.folder, participants=everyone, analyses=analyses)
+        return replace(self, exclusions=exclusions)
 
 
 def open_source(folder: Path, kind: SessionKind | None = None) -> StudySource:

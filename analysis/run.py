@@ -1,0 +1,105 @@
+"""`analyze`: from the data of one paper to its report, figures and tables.
+
+Each paper's package turns its sources into an `Analysis`, and is imported only when it is needed.
+This module adds the Methods, the roll of sessions and the provenance, and writes the files.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+from ..records.tables import write_table
+from ..schema.errors import InputError
+from ..schema.progress import Track, untracked
+from ..schema.session import SessionKind
+from .provenance import Provenance, record_provenance
+from .report.contents import Analysis, Picture, Section
+from .report.figures import FORMATS
+from .report.files import write_files
+from .report.page import render_report
+from .report.strict_json import to_json
+from .sources import common_kind, open_source
+
+
+@dataclass(frozen=True)
+class Analyzed:
+    """What `analyze` found, and where it put it."""
+
+    analysis: Analysis
+    report_path: Path
+
+
+def analyze(
+    *sources: str | PathLike[str],
+    out: str | PathLike[str],
+    kind: SessionKind | None = None,
+    pictures: Sequence[Picture] = (),
+    track: Track = untracked,
+) -> Analyzed:
+    """Write report.html, the paper's figures, trials.tsv and results.json in the folder `out`.
+
+    A source is a study folder, the Occam paper's data deposit, or the Niv lab's .mat file. `kind`
+    chooses among a study's real, pilot and simulated sessions. `pictures` go in the report.
+    """
+    paths, out = [Path(source) for source in sources], Path(out)
+    _check_paths(paths, out)
+    analysis, provenance = _analyze_paper(paths, kind, track)
+
+    sections = list(analysis.report.sections)
+    if pictures:
+        sections.append(Section("What a participant sees", pictures))
+    if analysis.methods:
+        sections.append(Section("Methods", analysis.methods))
+    report = replace(analysis.report, sections=[*sections, *provenance.sections()])
+    files = render_report(report, track=track)
+    files["results.json"] = to_json(
+        {
+            "kind": report.kind,
+            "findings": report.findings,
+            **analysis.results,
+            "methods": analysis.methods,
+            "provenance": provenance,
+            "files": [*files, "trials.tsv"],
+        }
+    )
+    stale = [path for path in _earlier_figures(out) if path.name not in files]
+    write_table(analysis.trials, out / "trials.tsv")
+    write_files(out, files, remove=stale)
+    return Analyzed(replace(analysis, report=report), out / "report.html")
+
+
+def _check_paths(sources: Sequence[Path], out: Path) -> None:
+    if not sources:
+        raise InputError("There is nothing to analyse. Name a study folder or a data file.")
+    for source in sources:
+        if not source.exists():
+            raise InputError(f"{source} does not exist. Check the path.")
+    if len({source.resolve() for source in sources}) < len(sources):
+        raise InputError("The same source is named twice. Name each once.")
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. Name a folder for the report.")
+
+
+def _analyze_paper(
+    paths: Sequence[Path], kind: SessionKind | None, track: Track
+) -> tuple[Analysis, Provenance]:
+    studies = [open_source(path, kind) for path in paths]
+    common_kind([(study.folder, study.kind) for study in studies])
+
+    from .occam.dataset import ANALYSES
+    from .occam.findings import analyze_studies
+
+    studies = [study.with_exclusions(ANALYSES) for study in studies]
+    provenance = record_provenance(studies)
+    return analyze_studies(studies, track=track), provenance
+
+
+def _earlier_figures(out: Path) -> list[Path]:
+    """Those that the last run here says it wrote. A figure of the user's own is never among them."""
+    try:
+        written = json.loads((out / "results.json").read_bytes())["files"]
+        return [p for p in out.iterdir() if p.name in written and p.suffix[1:] in FORMATS]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []

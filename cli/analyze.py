@@ -1,0 +1,31 @@
+"""`occamlab analyze`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from .output import console, track
+
+
+def analyze(
+    sources: Annotated[
+        list[Path],
+        Argument(help="Study folders, the Occam paper's Data.zip, or the Niv lab's .mat file."),
+    ],
+    out: Annotated[Path, Option(help="Folder for the report, the figures and the tables.")],
+    kind: Annotated[
+        Literal["real", "pilot", "simulated"] | None,
+        Option(help="Which sessions to read. Default: the real ones, else the one other kind."),
+    ] = None,
+) -> None:
+    """Write a paper's figures, its tables and a report."""
+    from ..analysis import run
+
+    analyzed = run.analyze(*sources, out=out, kind=kind, track=track)
+    report = analyzed.analysis.report
+    console.print(f"{report.kind.capitalize()} data. {report.summary}")
+    for finding in report.findings:
+        console.print(f"\n{finding.question}", style="bold")
+        console.print(finding.answer)
+    console.print(f"\nReport: {analyzed.report_path}")
