@@ -1,4 +1,4 @@
-"""`python -m benchmarks [NAME...]` runs `rows(data)` of each `bench_NAME.py`, and prints a table."""
+"""`python -m benchmarks [NAME...]` prints the `rows(data)` of each `bench_NAME.py`."""
 
 import argparse
 import importlib

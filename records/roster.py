@@ -115,7 +115,7 @@ class Roster:
 
     def check_protocol(self, protocol: StudyProtocol, members: Sequence[Member]) -> None:
         """Refuse a protocol that differs from the one that these people ran under."""
-        for used in {session.header.protocol for m in members for session in m.sessions}:
+        for used in (session.header.protocol for m in members for session in m.sessions):
             if used != protocol:
                 raise SettingsError(
                     f"The protocol has changed since the {self.kind} sessions began:"

@@ -1,7 +1,7 @@
 """The frame loop: show a scene, wait for the display, read the hand and the buttons."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
@@ -49,6 +49,24 @@ A screen sees only frames, so it runs unchanged on hardware, on mocks and in a r
 """
 
 
+def play(screen: Screen[Result], flip: Callable[[Scene], Frame]) -> Result:
+    """Run a screen to its end."""
+    try:
+        scene = next(screen)
+        while True:
+            scene = screen.send(flip(scene))
+    except StopIteration as end:
+        return end.value
+
+
+def linger(scene: Scene, seconds: float) -> Screen[None]:
+    """Show a scene for a fixed time."""
+    frame = yield scene
+    until = frame.shown_at + seconds
+    while frame.refresh.photon_time < until:
+        frame = yield scene
+
+
 class Rig:
     """An open display, hand device and desk, on one clock."""
 
@@ -94,13 +112,7 @@ class Rig:
         )
 
     def play(self, screen: Screen[Result]) -> Result:
-        """Run a screen to its end."""
-        try:
-            scene = next(screen)
-            while True:
-                scene = screen.send(self.flip(scene))
-        except StopIteration as end:
-            return end.value
+        return play(screen, self.flip)
 
     def _device_presses(self, samples: Samples) -> list[Press]:
         """A device's first two buttons act as the mouse's."""

@@ -5,7 +5,7 @@ left. Flat items are painted in order, later ones on top; spheres are centred on
 """
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from ..schema.base import Floats
 
@@ -60,7 +60,8 @@ class Shape:
 Item: TypeAlias = Sphere | Line | Text | Shape
 
 
-class Area(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Area:
     """A rectangle of the task plane, symmetric about y = 0."""
 
     near_x: float = 0.0

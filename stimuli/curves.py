@@ -83,7 +83,7 @@ def protocol_model(protocol: OccamProtocol, settings: CurveSettings) -> CurveMod
     x, scale = protocol.path_x, protocol.scale
     mean = SineMean(scale * settings.mean_amplitude_cm, scale * settings.mean_wavelength_cm, x[0])
     return curve_model(
-        mean(torch.from_numpy(x)).numpy(),
+        np.asarray(mean(torch.from_numpy(x))),
         squared_exponential(x, scale * settings.length_scale_cm, scale * settings.signal_sd_cm),
         noise_sd=scale * settings.noise_sd_cm,
         dot_points=protocol.geometry.dot_points,

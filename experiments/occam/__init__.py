@@ -1,0 +1,1 @@
+"""The Occam study: drawing curves through noisy dots, or clicking a choice."""

@@ -1,0 +1,55 @@
+"""The course of an Occam session."""
+
+from collections.abc import Iterator
+
+from ...schema.occam import OccamProtocol
+from ...schema.randomness import keyed_rng
+from ...schema.session import Record, SessionHeader, Step
+from ...schema.steps import Message
+from ...stimuli.trials import Slot, check_targets, cued_slots, draw_trial, mixed_slots
+from . import instructions
+
+
+class OccamScript:
+    """Nothing here depends on the responses, so the state is just the place in the plan."""
+
+    def __init__(self, header: SessionHeader) -> None:
+        assert isinstance(header.protocol, OccamProtocol)
+        check_targets(header.protocol)
+        self._protocol, self._task, self._seed = header.protocol, header.task, header.seed
+        self._plan = list(self._planned())
+
+    def start(self) -> int:
+        return 0
+
+    def next_trial(self, state: int, attempt: int) -> Step | None:
+        if state == len(self._plan):
+            return None
+        if isinstance(planned := self._plan[state], Message):
+            return planned
+        number, slot = planned
+        rng = keyed_rng(self._seed, "stimulus", state, attempt)
+        clicking = self._task == "clicking"
+        return draw_trial(self._protocol, slot, rng, number=number, clicking=clicking)
+
+    def advance(self, state: int, record: Record) -> int:
+        return state + 1
+
+    def _planned(self) -> Iterator[Message | tuple[int | None, Slot]]:
+        mix, pace = self._protocol.trials, self._protocol.pace
+        rng = keyed_rng(self._seed, "schedule")
+
+        yield Message(text=instructions.WELCOME)
+        yield Message(text=instructions.HOW_TO[self._task])
+        if mix.practice:
+            yield Message(text=instructions.PRACTICE)
+            yield from ((None, slot) for slot in cued_slots(mix.practice, rng))
+            yield Message(text=instructions.BEGIN)
+
+        for done, slot in enumerate(cued_slots(mix.training, rng) + mixed_slots(mix, rng)):
+            if done and pace.break_every and done % pace.break_every == 0:
+                text = instructions.BREAK.format(done=done, total=mix.total)
+                yield Message(text=text, minimum_s=pace.break_s)
+            if done == mix.training:
+                yield Message(text=instructions.PROBES)
+            yield done + 1, slot

@@ -1,0 +1,83 @@
+"""The whole rig on mocks: the real drivers, over an emulated device and VR runtime."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..rig.assembly import open_rig
+from ..rig.clock import Clock
+from ..rig.interfaces import Display, Refresh
+from ..rig.loop import Rig
+from ..rig.placement import on_table
+from ..rig.scene import Scene
+from ..schema.base import Floats
+from ..schema.rig import RigSettings
+from ..schema.workspace import Workspace
+from .arm import Arm
+from .desk import MockDesk
+from .serial_device import EmulatedDevice, emulate_device
+from .vr_runtime import MockRuntime, mock_vr_runtime
+
+
+@dataclass(frozen=True)
+class MockRig:
+    """An open rig, and the handles on the world round it."""
+
+    rig: Rig
+    settings: RigSettings
+    """Those that the rig was opened with: the emulator's port, and the mock headset."""
+    arm: Arm
+    desk: MockDesk
+    runtime: MockRuntime
+    device: EmulatedDevice | None
+    """None where the mouse is the device."""
+    watchers: list[Callable[[Scene], None]]
+    """Each is called with every scene, once it has been shown."""
+
+
+@contextmanager
+def mock_rig(
+    settings: RigSettings,
+    clock: Clock,
+    *,
+    seed: int = 0,
+    draw_every: int = 1,
+    eye_size: tuple[int, int] = (256, 256),
+) -> Iterator[MockRig]:
+    """A rig with the device that `settings` names, perfectly calibrated, and a mock headset."""
+    arm = Arm(clock, np.random.default_rng(seed))
+    desk = MockDesk(clock, arm)
+    settings = settings.changed({"display": {"kind": "openvr", "mirror": False}})
+    with ExitStack() as stack:
+        runtime = stack.enter_context(mock_vr_runtime(clock, eye_size=eye_size))
+        device = None
+        if not settings.uses_mouse:
+            device = stack.enter_context(emulate_device(settings.device, clock, arm.positions))
+            settings = settings.model_copy(update={"device": device.settings})
+        rig = stack.enter_context(open_rig(settings, clock, desk=desk, draw_every=draw_every))
+        if device is not None:
+            rig.workspace = Workspace(device_to_task=device.device_to_task, task_to_room=on_table())
+        rig.display = watched = WatchedDisplay(rig.display)
+        yield MockRig(rig, settings, arm, desk, runtime, device, watched.watchers)
+
+
+class WatchedDisplay:
+    """A display with eyes on it."""
+
+    def __init__(self, display: Display) -> None:
+        self._display = display
+        self.name, self.refresh_rate_hz = display.name, display.refresh_rate_hz
+        self.watchers: list[Callable[[Scene], None]] = []
+        self._unseen: Scene | None = None
+
+    def wait_frame(self) -> Refresh:
+        if self._unseen is not None:
+            for watcher in self.watchers:
+                watcher(self._unseen)
+        return self._display.wait_frame()
+
+    def show(self, scene: Scene, task_to_room: Floats) -> None:
+        self._display.show(scene, task_to_room)
+        self._unseen = scene

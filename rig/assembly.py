@@ -1,0 +1,45 @@
+"""Opening the hardware that rig.toml names."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from ..schema.errors import RigError
+from ..schema.rig import RigSettings
+from .clock import Clock
+from .devices.opening import open_device
+from .displays.opening import open_display
+from .interfaces import Desk
+from .loop import Rig
+from .placement import mouse_workspace
+
+
+@contextmanager
+def open_rig(
+    settings: RigSettings, clock: Clock, *, desk: Desk | None = None, draw_every: int = 1
+) -> Iterator[Rig]:
+    """The rig, with the mouse's workspace until the caller sets a calibrated one.
+
+    `desk` replaces the window's mouse and keyboard. `draw_every` is for long mock sessions.
+    """
+    with ExitStack() as stack:
+        failures: list[RigError] = []
+        device = display = None
+        # The device comes first: it can take seconds to start, and a headset wants frames.
+        try:
+            if not settings.uses_mouse:
+                device = stack.enter_context(open_device(settings.device, clock))
+        except RigError as failure:
+            failures.append(failure)
+        try:
+            opening = open_display(settings.display, clock, draw_every=draw_every)
+            display, window = stack.enter_context(opening)
+            desk = desk or window
+        except RigError as failure:
+            failures.insert(0, failure)
+
+        if failures:  # a line for each, so that both can be cured in one go
+            raise RigError("\n".join(str(failure).replace("\n", " ") for failure in failures))
+        assert display is not None
+        if desk is None:
+            raise RigError("Sessions need the window's mouse and keys. Set mirror = true.")
+        yield Rig(display, device or desk.mouse, desk, clock, mouse_workspace())

@@ -1,0 +1,44 @@
+"""Standard places for the task plane, where no calibration gives one."""
+
+import numpy as np
+
+from ..schema.base import Floats
+from ..schema.workspace import Workspace
+from .scene import Area
+
+_METRES_PER_CM = 0.01
+_UP = np.array([0.0, 1.0, 0.0])
+
+VIEWING_DISTANCE_M = 0.5
+
+
+def plane(origin: Floats, forward: Floats, normal: Floats) -> Floats:
+    """Task to room, for a plane through `origin` with these unit vectors as its x and z."""
+    task_to_room = np.eye(4)
+    axes = np.column_stack([forward, np.cross(normal, forward), normal])
+    task_to_room[:3, :3] = _METRES_PER_CM * axes
+    task_to_room[:3, 3] = origin
+    return task_to_room
+
+
+def on_table() -> Floats:
+    """Flat on a table in front of someone seated at the room's origin."""
+    return plane(np.array([0.0, 0.8, -0.2]), np.array([0.0, 0.0, -1.0]), _UP)
+
+
+def before_eyes(head: Floats) -> Floats:
+    """Like a monitor: square to the gaze, level, and with the usual area centred."""
+    normal = head[:3, 2]
+    right = np.cross(_UP, normal)
+    level = np.linalg.norm(right) > 0.1  # looking straight down leaves "level" undefined
+    upwards = np.cross(normal, right / np.linalg.norm(right)) if level else head[:3, 1]
+    centre_m = _METRES_PER_CM * (Area().near_x + Area().far_x) / 2
+    return plane(head[:3, 3] - VIEWING_DISTANCE_M * normal - centre_m * upwards, upwards, normal)
+
+
+def mouse_workspace(task_to_room: Floats | None = None) -> Workspace:
+    """The mouse reports task space itself, in metres."""
+    return Workspace(
+        device_to_task=np.eye(2, 4) / _METRES_PER_CM,
+        task_to_room=on_table() if task_to_room is None else task_to_room,
+    )

@@ -1,0 +1,93 @@
+"""Cohorts of model participants, run through the real scripts with no devices."""
+
+import csv
+from contextlib import closing
+from itertools import count, islice
+from os import PathLike
+from pathlib import Path
+
+from ..experiments.bookmark import Bookmark
+from ..experiments.studies import script_for
+from ..records.identifiers import id_key
+from ..records.reading import read_summary
+from ..records.roster import Member, Roster
+from ..records.study import open_study
+from ..records.writing import SessionWriter, create_session, new_sitting
+from ..schema.errors import SettingsError
+from ..schema.progress import Track, untracked
+from ..schema.randomness import derive_seed
+from ..schema.session import Record, SessionHeader
+from ..schema.steps import Message, Seen
+from .participant import Observer, Participant
+from .studies import find_observer
+
+MAX_PARTICIPANTS = 2000
+
+
+def simulate(
+    study: str | PathLike[str],
+    *,
+    participants: int,
+    observer: str | Observer | None = None,
+    seed: int = 0,
+    track: Track = untracked,
+) -> list[Path]:
+    """Add simulated people, each with all their sessions, to a study. Returns the new files."""
+    if not 1 <= participants <= MAX_PARTICIPANTS:
+        raise SettingsError(f"Simulate from 1 to {MAX_PARTICIPANTS:,} people, not {participants}.")
+    opened = open_study(study)
+    protocol, roster = opened.protocol(), opened.roster("simulated")
+    kind_of_person = find_observer(protocol, observer)
+    paths = []
+    with roster.enrolling():
+        members = roster.members()
+        taken = {id_key(member.participant) for member in members}
+        names = (name for n in count(1) if (name := f"sim{n:03}") not in taken)
+        for name in track(islice(names, participants), "Simulating", participants):
+            first = roster.due_session(name, protocol, members)
+            sessions = []
+            for number in range(1, len(protocol.groups[first.group]) + 1):
+                own_seed = derive_seed(first.seed, seed, number)
+                header = first.model_copy(update={"session": number, "seed": own_seed})
+                sessions.append(_store(roster, header, kind_of_person.participant(header)))
+            members.append(Member(tuple(map(read_summary, sessions)), withdrawal=None))
+            paths += sessions
+    return paths
+
+
+def simulate_session(header: SessionHeader, participant: Participant) -> list[Record]:
+    """Put a script's steps to a model participant directly."""
+    bookmark, records = Bookmark(script_for(header)), []
+    while (step := bookmark.due()) is not None:
+        response = Seen() if isinstance(step, Message) else participant.respond(step)
+        records.append(Record(position=bookmark.position, step=step, response=response))
+        bookmark.add(records[-1])
+    return records
+
+
+def ground_truth_path(session_file: Path) -> Path:
+    """Beside the sessions folder and not in it, so that no analysis comes across it."""
+    return session_file.parents[1] / "ground-truth" / f"{session_file.stem}.tsv"
+
+
+def write_ground_truth(session_file: Path, participant: Participant, records: list[Record]) -> None:
+    trials = [record for record in records if record.step.number is not None]
+    if rows := participant.ground_truth(trials):
+        path = ground_truth_path(session_file)
+        path.parent.mkdir(exist_ok=True)
+        with path.open("w", encoding="utf-8", newline="") as file:
+            table = csv.DictWriter(file, rows[0], delimiter="\t", lineterminator="\n")
+            table.writeheader()
+            table.writerows(rows)
+
+
+def _store(roster: Roster, header: SessionHeader, participant: Participant) -> Path:
+    records = simulate_session(header, participant)
+    path = roster.session_path(header)
+    create_session(path, header)
+    with closing(SessionWriter(path)) as writer:
+        sitting = writer.add_sitting(new_sitting())
+        writer.add_simulated(records)
+        writer.mark_complete(sitting)
+    write_ground_truth(path, participant, records)
+    return path

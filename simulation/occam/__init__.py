@@ -1,0 +1,1 @@
+"""Model participants for the Occam study."""
