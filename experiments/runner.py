@@ -60,7 +60,7 @@ class Runner:
                 if step is None:
                     self._finish()
                     break
-                if step.number is not None and step.number > last_trial:
+                if last_trial <= bookmark.trials_done < self._header.protocol.trial_count:
                     break
                 if controls.paused or (self._stage.troubled and not isinstance(step, Message)):
                     self._pause()

@@ -25,6 +25,14 @@ def read_protocol(path: Path) -> StudyProtocol:
         raise SettingsError(f"{path}: {error}") from None
 
 
+def find_protocol(name: str) -> StudyProtocol:
+    """A shipped protocol by its name, or the one in a study folder or a TOML file."""
+    path = Path(name)
+    if name in PRESETS or not path.exists():
+        return preset(name)
+    return read_protocol(path / "protocol.toml" if path.is_dir() else path)
+
+
 def read_rig(path: Path) -> RigSettings:
     try:
         return RigSettings().changed(_read_toml(path))

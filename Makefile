@@ -1,0 +1,54 @@
+PYTHON ?= python3
+DATA ?= ../shared/data
+BIN := .venv/bin
+
+# Two test processes fill a small machine; threads on top of them would only compete.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
+
+GRAPHICS := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
+WINDOWS := libglx-mesa0 xauth xdotool xvfb
+
+.PHONY: demo test test-slow test-xr validate lint bench lock
+
+demo: .venv/installed
+	scripts/debian-packages $(GRAPHICS)
+	$(BIN)/occamlab demo
+
+test: .venv/installed
+	scripts/debian-packages $(GRAPHICS) $(WINDOWS)
+	$(PYTEST)
+
+test-slow: .venv/installed
+	scripts/debian-packages $(GRAPHICS) $(WINDOWS) chromium git
+	$(PYTEST) -m slow
+
+test-xr: .venv/installed
+	$(BIN)/pytest -q -m xr
+
+validate: .venv/installed
+	@test -d "$(DATA)" || { echo "No real data at $(DATA). Give its folder as DATA=..." >&2; exit 1; }
+	scripts/debian-packages $(GRAPHICS)
+	$(PYTEST) -m validate --data="$(DATA)"
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright
+
+bench: .venv/installed
+	scripts/debian-packages $(GRAPHICS)
+	$(BIN)/python -m benchmarks --data="$(DATA)" $(ONLY)
+
+# After changing the dependencies in pyproject.toml. The lock keeps its version of torch.
+lock:
+	rm -rf build/lock
+	$(PYTHON) -m venv build/lock
+	build/lock/bin/pip install -q "$$(grep '^torch==' requirements.lock)" -e '.[dev,xr]'
+	build/lock/bin/pip freeze --exclude-editable | sed 's/+cpu$$//' > requirements.lock
+
+.venv/installed: requirements.lock pyproject.toml
+	$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/debian-packages python3-venv
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -r requirements.lock
+	$(BIN)/pip install -q --no-deps -e .
+	touch $@

@@ -1,0 +1,38 @@
+"""The command table. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import sys
+
+import typer
+
+from ..schema.errors import OccamlabError
+from . import analyze, run, simulate, study
+from .output import errors
+
+app = typer.Typer(
+    help="Two studies of human learning, from the rig to the figures.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    study.init,
+    run.run,
+    study.status,
+    study.withdraw,
+    simulate.simulate,
+    simulate.probes,
+    analyze.analyze,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except OccamlabError as error:
+        errors.print(str(error))
+        sys.exit(1)
+    except OSError as error:
+        errors.print(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.")
+        sys.exit(1)

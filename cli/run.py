@@ -1,0 +1,82 @@
+"""Running a session, with live progress in the terminal."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..schema.errors import SettingsError
+from .options import ObserverName, ParticipantId, StudyFolder
+from .output import console, errors
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from ..experiments.runner import LiveStatus
+
+
+def run(
+    study: StudyFolder,
+    participant: ParticipantId,
+    mock: Annotated[
+        bool, typer.Option("--mock", help="A model participant on mock hardware.")
+    ] = False,
+    pilot: Annotated[
+        bool, typer.Option("--pilot", help="Keep this session apart from the real ones.")
+    ] = False,
+    trials: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Stop after N more trials.")
+    ] = None,
+    observer: ObserverName = None,
+) -> None:
+    """Run or resume the session that a participant is due for."""
+    from rich.live import Live
+
+    if mock and pilot:
+        raise SettingsError("A mock session is a simulated one, not a pilot. Leave out one option.")
+    if observer and not mock:
+        raise SettingsError("--observer chooses the model participant, so it needs --mock.")
+
+    # The frame loop only drops its status here. Live's own thread does the printing, which can
+    # block for as long as someone has text selected in a Windows terminal.
+    latest: list[LiveStatus | None] = [None]
+
+    def report(status: "LiveStatus") -> None:
+        latest[0] = status
+
+    with Live(
+        console=errors,
+        get_renderable=lambda: _panel(latest[0]),
+        refresh_per_second=2,
+        transient=True,
+    ):
+        if mock:
+            from ..simulation.mock_session import run_mock_session
+
+            done = run_mock_session(
+                study, participant, trials=trials, observer=observer, report=report
+            )
+        else:
+            from ..experiments.sitting import run_session
+
+            done = run_session(study, participant, pilot=pilot, trials=trials, report=report)
+
+    header = done.header
+    console.print(
+        f"{header.participant}, {header.kind} session {header.session} ({header.task}):"
+        f" {done.trials} of {header.protocol.trial_count} trials are in {done.path}."
+        f" {'It is complete.' if done.complete else 'Run again to resume.'}"
+    )
+
+
+def _panel(status: "LiveStatus | None") -> "RenderableType":
+    from rich.console import Group
+    from rich.progress_bar import ProgressBar
+    from rich.text import Text
+
+    if status is None:
+        return Text("Starting the rig…")
+    return Group(
+        Text(f"{status.title}: {status.trials_done} of {status.trial_count} trials"),
+        ProgressBar(status.trial_count, status.trials_done, width=60),
+        Text(f"\n{status.vitals}", style="bold red" if status.vitals.trouble else ""),
+    )

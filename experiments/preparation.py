@@ -1,0 +1,31 @@
+"""Giving a freshly opened rig its workspace, before a session starts."""
+
+from ..records.roster import Roster
+from ..rig.loop import Rig
+from ..rig.placement import before_eyes, mouse_workspace
+from ..schema.calibration import Calibration
+from ..schema.protocols import StudyProtocol
+from ..schema.rig import RigSettings
+from .pages import GO_ON, page
+
+
+def prepare(
+    rig: Rig, settings: RigSettings, roster: Roster, protocol: StudyProtocol
+) -> Calibration | None:
+    """Set the rig's workspace, and return the calibration that it came from, if one is needed."""
+    if settings.uses_mouse:
+        if settings.display.kind != "window":
+            _place_before_eyes(rig)
+        return None
+    return None
+
+
+def _place_before_eyes(rig: Rig) -> None:
+    """With no hand to line up with, the task goes wherever the participant is looking."""
+    scene = page("Sit comfortably and look straight ahead.", prompt=True)
+    while True:
+        frame = rig.flip(scene)
+        if frame.refresh.head is not None and not frame.fault:
+            rig.workspace = mouse_workspace(before_eyes(frame.refresh.head))
+            if frame.pressed(*GO_ON):
+                return

@@ -1,0 +1,121 @@
+"""Starting or resuming the session that a participant is due for."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from typing import TypeAlias
+
+from ..records.reading import SessionSummary, read_session, read_summary
+from ..records.roster import Roster
+from ..records.study import open_study
+from ..records.writing import SessionWriter, create_session, new_sitting
+from ..rig.assembly import open_rig
+from ..rig.clock import RealClock
+from ..rig.loop import Rig
+from ..schema.calibration import Calibration
+from ..schema.protocols import StudyProtocol
+from ..schema.rig import RigSettings
+from ..schema.session import SessionHeader
+from .preparation import prepare
+from .runner import LiveStatus, Runner
+from .scribe import Scribe
+from .studies import screens_for, script_for
+
+Report: TypeAlias = Callable[[LiveStatus], None]
+"""Called from the frame loop twice a second, so it must return at once."""
+
+
+@dataclass(frozen=True)
+class Station:
+    """A rig that is open, calibrated and ready for a participant."""
+
+    rig: Rig
+    settings: RigSettings
+    calibration: Calibration | None
+
+
+def run_session(
+    study: str | PathLike[str],
+    participant: str,
+    *,
+    pilot: bool = False,
+    trials: int | None = None,
+    report: Report | None = None,
+) -> SessionSummary:
+    """Run or resume a participant's next session on the hardware that rig.toml names."""
+    opened = open_study(study)
+    protocol, settings = opened.protocol(), opened.rig()
+    roster = opened.roster("pilot" if pilot else "real")
+
+    @contextmanager
+    def station() -> Iterator[Station]:
+        with open_rig(settings, RealClock()) as rig:
+            yield Station(rig, settings, prepare(rig, settings, roster, protocol))
+
+    return sit(roster, protocol, participant, station(), trials=trials, report=report)
+
+
+def sit(
+    roster: Roster,
+    protocol: StudyProtocol,
+    participant: str,
+    opening: AbstractContextManager[Station],
+    *,
+    trials: int | None,
+    report: Report | None,
+    on_start: Callable[[SessionHeader], None] | None = None,
+) -> SessionSummary:
+    """One sitting. Whatever can be refused is refused before a session file exists."""
+    with roster.claim(participant):
+        # This also loads and compiles all that the study needs, before the headset wants frames.
+        provisional = roster.due_session(participant, protocol)
+        script_for(provisional), screens_for(provisional)
+
+        with opening as station:
+            with roster.enrolling():
+                header = roster.due_session(participant, protocol)
+                path = roster.session_path(header)
+                if not path.exists():
+                    create_session(path, header)
+            if on_start:
+                on_start(header)
+            _run(SessionWriter(path), station, trials, report or (lambda status: None))
+        return read_summary(path)
+
+
+def _run(writer: SessionWriter, station: Station, trials: int | None, report: Report) -> None:
+    rig = station.rig
+    with closing(writer):
+        session = read_session(writer.path)
+        sitting = new_sitting(
+            rig=station.settings,
+            workspace=rig.workspace,
+            calibration=station.calibration,
+            refresh_rate_hz=rig.display.refresh_rate_hz,
+        )
+        with closing(Scribe(writer, writer.add_sitting(sitting), rig.clock)) as scribe:
+            mirrored = station.settings.display.kind != "window"
+            runner = Runner(session, rig, scribe, mirrored=mirrored, report=report)
+            scribe.log("started", rig.display.name)
+            with _frames_first():
+                runner.run(trials)
+
+
+@contextmanager
+def _frames_first() -> Iterator[None]:
+    """Keep the interpreter from stalling the frame loop.
+
+    A full garbage collection of torch's objects takes many frames, and by default a background
+    thread may keep the interpreter for 5 ms, which is half a frame.
+    """
+    interval = sys.getswitchinterval()
+    gc.freeze()
+    sys.setswitchinterval(0.0002)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        gc.unfreeze()

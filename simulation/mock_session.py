@@ -1,0 +1,77 @@
+"""A model participant at the mock rig: the same code runs as in a real session."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+
+from ..experiments.pages import PROMPT
+from ..experiments.preparation import prepare
+from ..experiments.sitting import Report, Station, sit
+from ..hardware_mocks.assembly import MockRig, mock_rig
+from ..records.reading import SessionSummary, read_session
+from ..records.study import open_study
+from ..rig.clock import Clock, VirtualClock
+from ..rig.scene import Scene
+from ..schema.randomness import derive_seed
+from ..schema.recording import LEFT_BUTTON
+from ..schema.session import SessionHeader
+from .cohort import write_ground_truth
+from .participant import Observer, Participant
+from .studies import find_observer
+
+DRAW_EVERY = 200
+"""Software rendering is slow, so only some frames are rasterised. All are submitted."""
+
+
+def run_mock_session(
+    study: str | PathLike[str],
+    participant: str,
+    *,
+    trials: int | None = None,
+    observer: str | Observer | None = None,
+    clock: Clock | None = None,
+    report: Report | None = None,
+    on_open: Callable[[MockRig], None] | None = None,
+) -> SessionSummary:
+    """Run or resume a simulated session, through serial bytes and pyopenvr.
+
+    It runs faster than life unless given a `RealClock`. `on_open` gets the mocks before the first
+    frame, to watch the scenes or to inject faults.
+    """
+    opened = open_study(study)
+    protocol, settings, roster = opened.protocol(), opened.rig(), opened.roster("simulated")
+    person = _SeatedPerson(find_observer(protocol, observer))
+    seed = derive_seed(protocol.seed, "arm", participant)
+
+    @contextmanager
+    def station() -> Iterator[Station]:
+        with mock_rig(settings, clock or VirtualClock(), seed=seed, draw_every=DRAW_EVERY) as mock:
+            mock.watchers.append(lambda scene: person.see(scene, mock))
+            if on_open:
+                on_open(mock)
+            calibration = prepare(mock.rig, mock.settings, roster, protocol)
+            yield Station(mock.rig, mock.settings, calibration)
+
+    summary = sit(
+        roster, protocol, participant, station(), trials=trials, report=report, on_start=person.meet
+    )
+    assert person.model is not None
+    write_ground_truth(summary.path, person.model, read_session(summary.path).finished)
+    return summary
+
+
+class _SeatedPerson:
+    """Clicks through pages, and leaves the task itself to the study's model participant."""
+
+    def __init__(self, observer: Observer) -> None:
+        self._observer = observer
+        self.model: Participant | None = None
+
+    def meet(self, header: SessionHeader) -> None:
+        self.model = self._observer.participant(header)
+
+    def see(self, scene: Scene, mock: MockRig) -> None:
+        if scene.items and scene.items[-1] is PROMPT:
+            mock.desk.press(LEFT_BUTTON)
+        elif self.model is not None:
+            self.model.see(scene, mock.rig.clock.now(), mock.arm, mock.desk)
