@@ -1,0 +1,1 @@
+"""Serial devices: drivers that only parse, and the pump that joins one to a port."""

@@ -1,0 +1,83 @@
+"""What a driver is: bytes and a time go in, readings and request bytes come out."""
+
+from abc import ABC, abstractmethod
+from difflib import get_close_matches
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from ...schema.devices import DeviceSettings
+from ...schema.errors import SettingsError
+
+BUILT_IN = {
+    "text-line": f"{__package__}.text_line:TextLine",
+    "haply": f"{__package__}.haply:Haply",
+    "polhemus": f"{__package__}.polhemus:Polhemus",
+}
+
+
+class Reading(NamedTuple):
+    """One message as the device meant it, before any check against its neighbours."""
+
+    position: tuple[float, float, float]
+    """Metres, in the device's own axes."""
+    ticks: int = 0
+    """The device's clock, if the driver sets `tick_s`."""
+    counter: int = 0
+    """The device's count of samples, if the driver sets `counter_wrap`."""
+    buttons: int = 0
+
+
+class Driver(ABC):
+    """A device's protocol. It does no I/O and reads no clock; only `parse` is required."""
+
+    tick_s: float | None = None
+    """Seconds in one tick of the device's clock. With None, samples are stamped on arrival."""
+    tick_wrap: int = 2**32
+    counter_wrap: int | None = None
+    incremental: bool = False
+    """Whether positions lose their meaning when the port reopens or the device restarts."""
+    problem: str = "Check its power, and the port, baud and driver in rig.toml."
+    """The best guess at why no readings come, and the cure. A driver may update it."""
+
+    def __init__(self, settings: DeviceSettings) -> None:
+        self.settings = settings
+        self.rejected = 0
+        """Messages that could not be parsed, which the driver counts."""
+        self.unparsed = b""
+        """For the driver to keep the start of a message in."""
+
+    def start(self, now: float) -> None:
+        """Begin afresh: the port has just opened, or the device has gone quiet."""
+        self.unparsed = b""
+
+    @abstractmethod
+    def parse(self, data: bytes, now: float) -> list[Reading]:
+        """The readings that these bytes complete. `data` is never empty, and is cut anywhere."""
+
+    def request(self, now: float) -> bytes:
+        """What to send now, in one write. It is asked after every look at the port."""
+        return b""
+
+    def farewell(self) -> bytes:
+        """What to send before the port closes, to leave the device safe."""
+        return b""
+
+
+def load_driver(settings: DeviceSettings) -> Driver:
+    """The driver that the settings name."""
+    name = BUILT_IN.get(settings.driver, settings.driver)
+    if ":" not in name:
+        (nearest,) = get_close_matches(name.lower(), [*BUILT_IN, "mouse"], n=1, cutoff=0)
+        raise SettingsError(
+            f"device.driver in rig.toml: there is no driver {name!r}; the nearest is {nearest!r}."
+        )
+    try:
+        found = resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as failure:
+        raise SettingsError(
+            f"device.driver in rig.toml: {name} cannot be imported ({failure})."
+            " Check the name, and put the file's folder on PYTHONPATH."
+        ) from None
+    if not (isinstance(found, type) and issubclass(found, Driver)):
+        raise SettingsError(f"device.driver in rig.toml: {name} is not a subclass of Driver.")
+    return found(settings)
