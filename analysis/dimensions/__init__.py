@@ -1,0 +1,1 @@
+"""The analysis of Geana & Niv (2014)."""

@@ -1,0 +1,1 @@
+"""The dimensions task's script and screens."""

@@ -1,0 +1,153 @@
+"""What a learner is, and how compiled code calls one.
+
+A learner is two or three plain functions over an array of values. Compiled loops take a `Learner`
+as an argument, and numba builds each loop once for each learner with those functions inlined.
+That is ten times as fast as calling them through pointers.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import NativeValue, models, overload, register_jitable, register_model, unbox
+
+from ..schema.base import Floats
+from ..schema.dimensions import FEATURES, Odds, Stimulus
+from ..schema.errors import SettingsError
+from .compiling import compiled, fingerprint
+
+FEATURE_COUNT = len(FEATURES)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A free parameter, its bounds in a fit, and its mean and SD across simulated people."""
+
+    name: str
+    mean: float
+    sd: float
+    low: float = 0.0
+    high: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not 0 < self.sd**2 < (self.mean - self.low) * (self.high - self.mean):
+            raise SettingsError(
+                f"No population of {self.name} between {self.low:g} and {self.high:g} has mean"
+                f" {self.mean:g} and SD {self.sd:g}. Put the mean inside, with a small positive SD."
+            )
+
+
+def inverse_temperature(mean: float, sd: float) -> Parameter:
+    """β of equation 4, which is every learner's last parameter."""
+    return Parameter("beta", mean, sd, low=0.01, high=100.0)
+
+
+@register_jitable
+def softmax_weights(values: Floats, parameters: Floats, out: Floats) -> None:
+    """Equation 4 over the nine features' values, in place of the three stimuli's."""
+    highest, total = values[0], 0.0
+    for feature in range(FEATURE_COUNT):
+        highest = max(highest, values[feature])
+    for feature in range(FEATURE_COUNT):
+        out[feature] = math.exp(parameters[-1] * (values[feature] - highest))
+        total += out[feature]
+    for feature in range(FEATURE_COUNT):
+        out[feature] /= total
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """A model of how people learn which feature pays. Its functions must compile under numba."""
+
+    name: str
+    label: str
+    """Its name in figures and reports."""
+    parameters: tuple[Parameter, ...]
+    initial: tuple[float, ...]
+    """Its values as each game starts: one for each feature, then any other memory that it needs."""
+    value: Callable[[Floats, Stimulus, Floats, Odds], float]
+    """`value(values, stimulus, parameters, odds)`: what a stimulus is worth."""
+    update: Callable[[Floats, Stimulus, float, Floats, Odds], None]
+    """`update(values, chosen, reward, parameters, odds)`: learn, changing `values` in place."""
+    belief: Callable[[Floats, Floats, Floats], None] = softmax_weights
+    """`belief(values, parameters, out)`: write each feature's chance of being the target."""
+
+    def __post_init__(self) -> None:
+        last = self.parameters[-1:]
+        if not last or last[0].name != "beta" or last[0].low <= 0:
+            raise SettingsError(
+                f"The parameters of {self.name} must end with inverse_temperature()."
+            )
+        if len(self.initial) < FEATURE_COUNT:
+            raise SettingsError(
+                f"{self.name} needs an initial value for each of the nine features."
+            )
+
+    def start(self) -> Floats:
+        """A fresh array of values."""
+        return np.array(self.initial, dtype=np.float64)
+
+    def vector(self, parameters: Mapping[str, float] | None = None) -> Floats:
+        """Named parameters as the array that compiled code takes; by default, their means."""
+        if parameters is None:
+            return np.array([p.mean for p in self.parameters], dtype=np.float64)
+        names = [p.name for p in self.parameters]
+        if set(parameters) != set(names):
+            raise SettingsError(
+                f"{self.name} has the parameters {', '.join(names)}, not {', '.join(parameters)}."
+            )
+        return np.array([parameters[name] for name in names], dtype=np.float64)
+
+    @cached_property
+    def _numba_type_(self) -> "_LearnerType":
+        """Named after the source, so that editing a learner recompiles the loops that use it."""
+        kind = _LearnerType(f"learner_{fingerprint(self.value, self.update, self.belief)}")
+        _BY_TYPE[kind] = self
+        return kind
+
+
+class _LearnerType(types.Dummy):
+    """Holds nothing at run time: it only tells the compiler whose functions to call."""
+
+
+_BY_TYPE: dict[_LearnerType, Learner] = {}
+register_model(_LearnerType)(models.OpaqueModel)
+unbox(_LearnerType)(lambda kind, learner, compiler: NativeValue(learner))
+
+
+def _caller(role: str) -> Callable[..., Any]:
+    """A function, for compiled code only, that passes its arguments to one of a learner's."""
+
+    def call(learner: Learner, *arguments: Any) -> Any:
+        raise TypeError(f"A learner's {role} is only called from compiled code.")
+
+    def specialise(learner: Any, *arguments: Any) -> Callable[..., Any]:
+        function = register_jitable(**_INLINED)(getattr(_BY_TYPE[learner], role))
+        return lambda learner, *arguments: function(*arguments)
+
+    overload(call, jit_options=_INLINED, strict=False)(specialise)
+    return call
+
+
+_INLINED: Any = {"forceinline": True, "error_model": "numpy"}
+value, update, belief = map(_caller, ("value", "update", "belief"))
+
+
+@compiled
+def stimulus_at(display: Any, position: int) -> Stimulus:
+    """A row of a display, shape (3, 3), as the tuple that learners take."""
+    return display[position, 0], display[position, 1], display[position, 2]
+
+
+@compiled
+def softmax(beta: float, a: float, b: float, c: float) -> tuple[float, float, float, float]:
+    """Equation 4: the probability of choosing each of three values, and the log of the first."""
+    highest = max(a, b, c)
+    first = beta * (a - highest)
+    x, y, z = math.exp(first), math.exp(beta * (b - highest)), math.exp(beta * (c - highest))
+    total = x + y + z
+    return x / total, y / total, z / total, first - math.log(total)

@@ -1,0 +1,125 @@
+"""Climbing a learner's likelihood by Fisher scoring, damped as in Levenberg-Marquardt.
+
+A softmax's curvature follows from the slopes of the values alone, so about ten steps reach the top.
+One iteration of a SciPy optimiser costs more than several such steps, and holds the GIL besides.
+A point is the learner's parameters with log β in place of β.
+"""
+
+import math
+
+import numpy as np
+
+from ..schema.base import Floats
+from ..schema.choices import Mask
+from .compiling import compiled
+from .learner import Learner, softmax
+from .likelihood import Replay, stimulus_values
+
+_NUDGE = 1e-7
+_TOLERANCE = 1e-8
+"""Stop when a step is expected to gain less log likelihood than this."""
+_MAX_STEPS = 500
+
+
+@compiled
+def _score(worth: Floats, scored: Mask, beta: float, gradient: Floats, fisher: Floats) -> float:
+    """The log likelihood. Also writes its gradient and the lower triangle of its curvature.
+
+    `worth[-1]` holds the stimuli's values, and `worth[i]` the same with parameter i nudged.
+    """
+    size, total = len(gradient), 0.0
+    second, third = np.empty(size), np.empty(size)
+    for i in range(size):
+        gradient[i] = 0.0
+        for j in range(size):
+            fisher[i, j] = 0.0
+    for trial in range(len(scored)):
+        if not scored[trial]:
+            continue
+        a, b, c = worth[-1, trial, 0], worth[-1, trial, 1], worth[-1, trial, 2]
+        _, p, q, log_probability = softmax(beta, a, b, c)
+        total += log_probability
+        # Slopes of the two unchosen stimuli's log odds against the chosen one.
+        for i in range(size - 1):
+            second[i] = beta / _NUDGE * (worth[i, trial, 1] - worth[i, trial, 0] - (b - a))
+            third[i] = beta / _NUDGE * (worth[i, trial, 2] - worth[i, trial, 0] - (c - a))
+        second[-1], third[-1] = beta * (b - a), beta * (c - a)
+        for i in range(size):
+            mean = p * second[i] + q * third[i]
+            gradient[i] -= mean
+            for j in range(i + 1):
+                fisher[i, j] += (
+                    p * (second[i] - mean) * second[j] + q * (third[i] - mean) * third[j]
+                )
+    return total
+
+
+@compiled
+def _propose(
+    point: Floats, gradient: Floats, fisher: Floats, damping: float, bounds: Floats, out: Floats
+) -> float:
+    """Write the damped Newton step's end, kept within bounds, and return the gain expected."""
+    size = len(point)
+    system, step = fisher.copy(), gradient.copy()
+    for i in range(size):
+        # A parameter pressed against its bound is given so much curvature that it stays there.
+        pinned = point[i] == bounds[1 if gradient[i] > 0 else 0, i]
+        system[i, i] = 1e300 if pinned else fisher[i, i] + damping * (fisher[i, i] + 1e-3) + 1e-12
+    for i in range(size):  # Gaussian elimination; numpy's solver takes seconds to compile
+        for j in range(i + 1, size):
+            factor = system[j, i] / system[i, i]
+            step[j] -= factor * step[i]
+            for k in range(j, size):
+                system[k, j] -= factor * system[k, i]
+    gain = 0.0
+    for i in range(size - 1, -1, -1):
+        for j in range(i + 1, size):
+            step[i] -= system[j, i] * step[j]
+        step[i] /= system[i, i]
+        gain += 0.5 * step[i] * (gradient[i] + damping * fisher[i, i] * step[i])
+        out[i] = min(max(point[i] + step[i], bounds[0, i]), bounds[1, i])
+    return gain
+
+
+@compiled
+def climb(
+    learner: Learner, replay: Replay, point: Floats, bounds: Floats, prior: tuple[float, float]
+) -> tuple[Floats, float, float]:
+    """The summit above `point`, its height, and the log likelihood there.
+
+    `bounds` has shape (2, parameters); `prior` is the shape and rate of a gamma density on β.
+    """
+    size = len(point)
+    worth = np.empty((size, len(replay.game), 3))
+    gradient, fisher = np.empty(size), np.empty((size, size))
+    new_gradient, new_fisher = np.empty(size), np.empty((size, size))
+    point, candidate, parameters = point.copy(), point.copy(), point.copy()
+    height = likelihood = -math.inf
+    damping, expected = 1.0, 1.0
+    for _ in range(_MAX_STEPS):
+        beta = math.exp(candidate[-1])
+        for nudged in range(size):
+            for i in range(size):
+                parameters[i] = candidate[i] + (_NUDGE if i == nudged else 0.0)
+            parameters[-1] = beta
+            stimulus_values(learner, parameters, replay, worth[nudged])
+        new_likelihood = _score(worth, replay.scored, beta, new_gradient, new_fisher)
+        new_height = new_likelihood + (prior[0] - 1) * candidate[-1] - prior[1] * beta
+        new_gradient[-1] += prior[0] - 1 - prior[1] * beta
+        new_fisher[-1, -1] += prior[1] * beta
+
+        achieved = (new_height - height) / expected
+        if achieved > 0:
+            height, likelihood = new_height, new_likelihood
+            point, candidate = candidate, point
+            gradient, new_gradient = new_gradient, gradient
+            fisher, new_fisher = new_fisher, fisher
+        elif height == -math.inf:
+            break
+        damping *= 0.2 if achieved > 0.6 else 1.0 if achieved > 0.25 else 4.0
+        if not achieved > 0:
+            damping = max(damping, 0.01)
+        expected = _propose(point, gradient, fisher, damping, bounds, candidate)
+        if not expected > _TOLERANCE:
+            break
+    return point, height, likelihood

@@ -1,0 +1,1 @@
+"""The dimensions task: its displays, its schedule, and games played by a model."""
