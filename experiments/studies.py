@@ -15,7 +15,9 @@ def script_for(header: SessionHeader) -> Script[Any]:
         from .occam.script import OccamScript
 
         return OccamScript(header)
-    raise NotImplementedError
+    from .dimensions.script import DimensionsScript
+
+    return DimensionsScript(header)
 
 
 def screens_for(header: SessionHeader) -> Screens:
@@ -23,7 +25,9 @@ def screens_for(header: SessionHeader) -> Screens:
         from .occam.screens import OccamScreens
 
         return OccamScreens(header)
-    raise NotImplementedError
+    from .dimensions.screens import DimensionsScreens
+
+    return DimensionsScreens(header)
 
 
 def hand_reach(protocol: StudyProtocol) -> Area:

@@ -8,7 +8,7 @@ That is ten times as fast as calling them through pointers.
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,6 @@ def inverse_temperature(mean: float, sd: float) -> Parameter:
     return Parameter("beta", mean, sd, low=0.01, high=100.0)
 
 
-@register_jitable
 def softmax_weights(values: Floats, parameters: Floats, out: Floats) -> None:
     """Equation 4 over the nine features' values, in place of the three stimuli's."""
     highest, total = values[0], 0.0
@@ -105,7 +104,8 @@ class Learner:
     @cached_property
     def _numba_type_(self) -> "_LearnerType":
         """Named after the source, so that editing a learner recompiles the loops that use it."""
-        kind = _LearnerType(f"learner_{fingerprint(self.value, self.update, self.belief)}")
+        functions = map(_make_compilable, (self.value, self.update, self.belief))
+        kind = _LearnerType(f"learner_{fingerprint(*functions)}")
         _BY_TYPE[kind] = self
         return kind
 
@@ -114,6 +114,8 @@ class _LearnerType(types.Dummy):
     """Holds nothing at run time: it only tells the compiler whose functions to call."""
 
 
+_INLINED: Any = {"forceinline": True, "error_model": "numpy"}
+_make_compilable = cache(register_jitable(**_INLINED))
 _BY_TYPE: dict[_LearnerType, Learner] = {}
 register_model(_LearnerType)(models.OpaqueModel)
 unbox(_LearnerType)(lambda kind, learner, compiler: NativeValue(learner))
@@ -126,14 +128,13 @@ def _caller(role: str) -> Callable[..., Any]:
         raise TypeError(f"A learner's {role} is only called from compiled code.")
 
     def specialise(learner: Any, *arguments: Any) -> Callable[..., Any]:
-        function = register_jitable(**_INLINED)(getattr(_BY_TYPE[learner], role))
+        function = getattr(_BY_TYPE[learner], role)
         return lambda learner, *arguments: function(*arguments)
 
     overload(call, jit_options=_INLINED, strict=False)(specialise)
     return call
 
 
-_INLINED: Any = {"forceinline": True, "error_model": "numpy"}
 value, update, belief = map(_caller, ("value", "update", "belief"))
 
 

@@ -14,7 +14,9 @@ def observers_for(protocol: StudyProtocol) -> Mapping[str, Observer]:
         from .occam.observers import OBSERVERS
 
         return OBSERVERS
-    raise NotImplementedError
+    from .dimensions.participant import observers
+
+    return observers(protocol)
 
 
 def find_observer(protocol: StudyProtocol, observer: str | Observer | None) -> Observer:
