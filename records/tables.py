@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..schema.base import Floats
 from ..schema.errors import InputError, RecordError
+from .identifiers import id_key
 from .sheets import Cells, read_cells
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
@@ -40,6 +41,20 @@ def read_table(
         | {name: _numbers(path, cells, name, mark) for name in numbers},
         index=pd.Index(cells.rows, dtype=np.int64, name="row"),
     )
+
+
+def check_labels(labels: pd.Series, path: Path) -> None:
+    """Refuse a column of group labels that would split a group unnoticed."""
+    spellings: dict[str, str] = {}
+    for row, label in labels.drop_duplicates().items():
+        where = f"{path}, row {row}"
+        if not label:  # as under a merged cell
+            raise InputError(f"{where}: column {labels.name!r} is empty. Fill it in on every row.")
+        if (first := spellings.setdefault(id_key(label), label)) != label:
+            raise InputError(
+                f"{where}: column {labels.name!r} has both {label[:40]!r} and {first[:40]!r}."
+                " Spell them alike if they are one group, or rename one if they are two."
+            )
 
 
 def write_table(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
