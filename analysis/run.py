@@ -97,7 +97,7 @@ def _analyze_paper(
 
 
 def _earlier_figures(out: Path) -> list[Path]:
-    """Those that the last run here says it wrote. A figure of the user's own is never among them."""
+    """Those that the last run here says it wrote, so never one of the user's own."""
     try:
         written = json.loads((out / "results.json").read_bytes())["files"]
         return [p for p in out.iterdir() if p.name in written and p.suffix[1:] in FORMATS]

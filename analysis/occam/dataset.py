@@ -60,7 +60,7 @@ class Design:
 
     @cached_property
     def drawn_points(self) -> NDArray[np.intp]:
-        """The points that every drawing covers: not those in or beside the start and end spheres."""
+        """The points that every drawing covers: those clear of the start and end spheres."""
         margin = np.minimum(self.path_x - self.path_x[0], self.path_x[-1] - self.path_x)
         return np.flatnonzero(margin > self.paper_cm)
 

@@ -95,7 +95,7 @@ def show_absence(ax: Axes, reason: str) -> None:
 
 def plain_ticks(axis: Axis, ticks: Sequence[float]) -> None:
     """Ticks for a logarithmic axis, whose own labels would need mathtext."""
-    axis.set_ticks(ticks, [f"{tick:g}" for tick in ticks])
+    axis.set_ticks(ticks, [f"{tick:.3g}" for tick in ticks])
     axis.set_ticks([], minor=True)
 
 

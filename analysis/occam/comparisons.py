@@ -1,0 +1,58 @@
+"""Drawing against clicking, within people, and one order group against the other."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import mannwhitneyu
+
+from ..statistics import sign_test
+
+
+def meant_rates(equal_error: pd.DataFrame) -> pd.DataFrame:
+    """Each session's P(M1) with misclassification taken out, so that the tasks can be compared."""
+    sessions = equal_error.groupby(["participant", "group", "task"], as_index=False).agg(
+        trials=("chose_m1", "size"),
+        rate=("chose_m1", "mean"),
+        m1_as_m2=("m1_as_m2", "first"),
+        m2_as_m1=("m2_as_m1", "first"),
+    )
+    false, missed = sessions["m2_as_m1"], sessions["m1_as_m2"]
+    meant = ((sessions["rate"] - false) / (1 - missed - false)).clip(0, 1)
+    # To a whole trial, or the correction would break every tie with clicking the same way.
+    return sessions.assign(value=(meant * sessions["trials"]).round() / sessions["trials"])
+
+
+def compare(measure: str, sessions: pd.DataFrame) -> list[dict[str, object]]:
+    """Two-sided tests on the sessions' `value`, for each comparison that the data allow."""
+    sessions = sessions.dropna(subset="value")
+    rows = []
+    tasks = sessions.pivot(index="participant", columns="task", values="value")
+    if tasks.shape[1] == 2 and len(paired := tasks.dropna()):
+        # arctan keeps the order, and lets two infinite α tie.
+        test = sign_test(np.arctan(paired["drawing"]), np.arctan(paired["clicking"]))
+        sides = {task: paired[task] for task in ("drawing", "clicking")}
+        rows.append(_row(measure, sides, "sign", float(test.p_value), 2 * 0.5 ** len(paired)))
+    people = sessions.groupby(["group", "participant"])["value"].mean().dropna()
+    sides = {str(group): values for group, values in people.groupby(level="group", sort=True)}
+    if len(sides) == 2:
+        first, second = (np.arctan(values.to_numpy()) for values in sides.values())
+        apart = mannwhitneyu(np.arange(len(first)), len(first) + np.arange(len(second)))
+        p = float(mannwhitneyu(first, second).pvalue)
+        rows.append(_row(measure, dict(reversed(sides.items())), "Mann–Whitney", p, apart.pvalue))
+    return rows
+
+
+def _row(
+    measure: str, sides: dict[str, pd.Series], test: str, p: float, least_p: float
+) -> dict[str, object]:
+    first, second = sides.values()
+    return {
+        "measure": measure,
+        "comparison": " against ".join(sides),
+        "people_first": len(first),
+        "people_second": len(second),
+        "median_first": first.median(),
+        "median_second": second.median(),
+        "test": test,
+        "p_two_sided": p,
+        "least_possible_p": min(1.0, float(least_p)),
+    }

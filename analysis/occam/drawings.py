@@ -1,0 +1,197 @@
+"""What the cued drawings show of the models that people learnt (the paper's S2, S4, S10, S11)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ...schema.base import Floats
+from ...schema.occam import MODELS, ModelName
+from ...schema.progress import Track, untracked
+from ...schema.randomness import keyed_rng
+from ...stimuli.curves import observed, squared_exponential
+from ..length_scales import DrawingModel, drawing_log_likelihoods, fit_length_scales
+from ..peaks import interpolated_peak
+from .choices import Choices
+from .dataset import Design
+
+SOURCES = ("early", "late", "posterior sample", "posterior mean", "straight line", "connect all")
+"""The first and last third of a person's drawings, then four strategies on the same dots."""
+HIGH_FREQUENCY = 3
+"""In cycles over the drawn part of the path."""
+
+_LENGTH_FACTORS = 2 ** np.linspace(-2, 2, 17)
+_NOISE_FACTORS = 2 ** np.linspace(-2, 2, 9)
+_SIGNAL_FACTORS = 2.0 ** np.arange(-1, 5)
+
+
+@dataclass(frozen=True)
+class DrawingResults:
+    """Each table has rows for every participant and cue."""
+
+    spectra: pd.DataFrame
+    length_scales: pd.DataFrame
+    kernels: pd.DataFrame
+    likelihoods: pd.DataFrame
+
+    def high_frequencies(self) -> pd.DataFrame:
+        """Each person's mean amplitude from `HIGH_FREQUENCY` up: a column a cue."""
+        high = self.spectra[
+            self.spectra["cycles"] >= min(HIGH_FREQUENCY, self.spectra["cycles"].max())
+        ]
+        return high.pivot_table("amplitude", "participant", "cue")
+
+    def likelihood_peaks(self) -> pd.DataFrame:
+        """The point of the grid that suits each person best under each cue."""
+        peaks = self.likelihoods.groupby(["participant", "cue"])["log_likelihood"].idxmax()
+        return self.likelihoods.loc[peaks].drop(columns="log_likelihood")
+
+    def cohort_likelihood(self, cue: ModelName) -> pd.DataFrame:
+        """The mean over people, below its peak: a row a noise SD and a column a length scale."""
+        cued = self.likelihoods[self.likelihoods["cue"] == cue]
+        surface = cued.pivot_table("log_likelihood", "noise_sd", "length_scale")
+        return surface - surface.to_numpy().max()
+
+
+@dataclass(frozen=True)
+class _Cued:
+    """One person's drawings under one cue, in order."""
+
+    participant: str
+    cue: ModelName
+    drawings: Floats
+    ends: Floats
+    dots: Floats
+    motor: Floats
+    model: DrawingModel
+
+    def table(self, **columns: object) -> pd.DataFrame:
+        return pd.DataFrame({"participant": self.participant, "cue": self.cue} | columns)
+
+
+def analyze_drawings(
+    sessions: Sequence[Choices], design: Design, *, track: Track = untracked
+) -> DrawingResults:
+    """Of drawing sessions that have cued trials of both models."""
+    kernels = _candidate_kernels(design)
+    tables = [
+        (
+            _spectrum(cued, design),
+            _length_scales(cued, design),
+            _best_kernels(cued, kernels),
+            _likelihoods(cued, design),
+        )
+        for session in track(sessions, "Fitting drawings")
+        for cued in _by_cue(session, design)
+    ]
+    return DrawingResults(*(pd.concat(t, ignore_index=True) for t in zip(*tables, strict=True)))
+
+
+def hand_model(design: Design, name: ModelName, motor: Floats) -> DrawingModel:
+    """The model of drawings made with this motor covariance at the design's `drawn_points`."""
+    prior = design[name]
+    # A huge variance leaves the other points, which were never drawn, out of every comparison.
+    covariance = (1000 * design.paper_cm) ** 2 * np.eye(len(design.path_x))
+    covariance[np.ix_(design.drawn_points, design.drawn_points)] = motor
+    return DrawingModel(
+        design.path_x, design.dot_points, prior.mean, prior.signal_sd, prior.noise_sd, covariance
+    )
+
+
+def neural_network(x: Floats, length_scales: Floats) -> Floats:
+    """The arcsine kernel (Rasmussen & Williams 2006, eq. 4.29), shape (scales, n, n).
+
+    Its origin is the middle of `x`, and its hidden units' steps are spread over the whole of `x`.
+    """
+    centred = x - x.mean()
+    products = 2 * (centred.var() + np.outer(centred, centred)) / length_scales[:, None, None] ** 2
+    norms = np.sqrt(1 + products.diagonal(0, 1, 2))
+    return 2 / np.pi * np.arcsin(products / norms[:, :, None] / norms[:, None, :])
+
+
+def _by_cue(session: Choices, design: Design) -> Iterator[_Cued]:
+    responses, hand = session.responses, session.hand
+    assert responses.drawings is not None
+    assert hand is not None
+    for cue in MODELS:
+        rows = (responses.cue == cue) & (session.choice != "")
+        trials = responses.drawings[rows], responses.ends[rows], responses.dots[rows]
+        model = hand_model(design, cue, hand.motor)
+        yield _Cued(responses.participant, cue, *trials, hand.motor, model)
+
+
+def _spectrum(cued: _Cued, design: Design) -> pd.DataFrame:
+    """The mean amplitude, once the line between a drawing's ends is taken away."""
+    x, y = design.path_x[design.drawn_points], cued.drawings[:, design.drawn_points]
+    periodic = (y - np.linspace(y[:, 0], y[:, -1], len(x), axis=1))[:, :-1]
+    amplitude = 2 * np.abs(np.fft.rfft(periodic, norm="forward")).mean(axis=0)[1:]
+    cycles = np.arange(1, len(amplitude) + 1)
+    return cued.table(cycles=cycles, frequency=cycles / np.ptp(x), amplitude=amplitude)
+
+
+def _length_scales(cued: _Cued, design: Design) -> pd.DataFrame:
+    rng = keyed_rng("strategies", cued.participant, cued.cue)
+    x, given = design.path_x, observed(cued.ends, cued.dots)
+    posterior = design.models[cued.cue].posterior
+    corners = np.column_stack([cued.ends[:, 0], cued.dots, cued.ends[:, 1]])
+    strategies = np.array(
+        [
+            posterior.sample(given, rng),
+            posterior.mean(given),
+            np.linspace(*cued.ends.T, len(x), axis=1),
+            [np.interp(x, x[[0, *design.dot_points, -1]], y) for y in corners],
+        ]
+    )
+    strategies[..., design.drawn_points] += rng.multivariate_normal(
+        np.zeros(len(cued.motor)), cued.motor, strategies.shape[:2], method="cholesky"
+    )
+    drawings = np.concatenate([cued.drawings, *strategies])
+    ends, dots = (np.tile(values, (1 + len(strategies), 1)) for values in (cued.ends, cued.dots))
+    fits = fit_length_scales(drawings, ends, dots, cued.model).length_scale
+    own, *imitations = fits.reshape(-1, len(cued.drawings))
+    early, _, late = np.array_split(own, 3)
+    return cued.table(source=SOURCES, length_scale=[*map(np.median, (early, late, *imitations))])
+
+
+def _candidate_kernels(design: Design) -> dict[str, Floats]:
+    scales = np.geomspace(0.1, 40, 24) * design.paper_cm
+    return {
+        "squared_exponential": squared_exponential(design.path_x, scales),
+        "neural_network": neural_network(design.path_x, scales),
+    }
+
+
+def _best_kernels(cued: _Cued, kernels: dict[str, Floats]) -> pd.DataFrame:
+    """Each kernel's log likelihood a drawing, at its own best length scale and signal SD."""
+    best = {}
+    for name, matrices in kernels.items():
+        model = replace(cued.model, kernel=lambda _x, _scales, sd, unit=matrices: sd**2 * unit)
+        surface = [
+            drawing_log_likelihoods(
+                cued.drawings,
+                cued.ends,
+                cued.dots,
+                replace(model, signal_sd=factor * model.signal_sd),
+                length_scale=np.arange(len(matrices)),
+            ).mean(axis=0)
+            for factor in _SIGNAL_FACTORS
+        ]
+        best[name] = interpolated_peak(np.array(surface))[1].max()
+    return cued.table(advantage=[best["squared_exponential"] - best["neural_network"]])
+
+
+def _likelihoods(cued: _Cued, design: Design) -> pd.DataFrame:
+    """The log likelihood a drawing, below its peak, on a grid round the true values."""
+    prior = design[cued.cue]
+    scales, noises = np.meshgrid(
+        prior.length_scale * _LENGTH_FACTORS, prior.noise_sd * _NOISE_FACTORS
+    )
+    surface = drawing_log_likelihoods(
+        cued.drawings, cued.ends, cued.dots, cued.model, length_scale=scales, noise_sd=noises
+    ).mean(axis=0)
+    return cued.table(
+        length_scale=scales.ravel(),
+        noise_sd=noises.ravel(),
+        log_likelihood=(surface - surface.max()).ravel(),
+    )

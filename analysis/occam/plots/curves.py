@@ -1,0 +1,149 @@
+"""The stimuli and the drawings: the paper's Fig. 1c, S1, S2, S4, S5, S10 and S11."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from ....schema.errors import InputError
+from ....schema.occam import MODELS, ModelName
+from ...report.style import GREY, INK, axes, plain_ticks, styled
+from ..dataset import Responses
+from ..drawings import SOURCES, DrawingResults
+from ..estimates import Estimates
+from .marks import LOOKS, Look, reference_line, show_strips
+
+LIKELIHOOD_RANGE = 4.0
+"""How far below its peak the colours of the likelihood go, in nats a drawing."""
+
+
+@styled()
+def plot_trial(
+    estimates: Estimates,
+    session: Responses,
+    trial: int,
+    ax: Axes | None = None,
+    *,
+    stimulus_only: bool = False,
+) -> Axes:
+    """A trial, counting from 1: its dots and ends, its true curve, and what was drawn."""
+    ax = axes(ax, estimates.experiment.kind)
+    design, row = estimates.experiment.design, trial - 1
+    x, colour = design.path_x, LOOKS.get(session.cue[row], Look(GREY, "o")).colour
+    if not stimulus_only:
+        ax.plot(x, session.curves[row], "--", color=INK, linewidth=0.9, label="true curve")
+        if session.drawings is not None:
+            ax.plot(x, session.drawings[row], color=colour, linewidth=1.6, label="drawing")
+    ax.plot(x[list(design.dot_points)], session.dots[row], "o", color=INK, markersize=3)
+    ax.plot(x[0], session.ends[row, 0], "o", color=colour, markersize=7)
+    ax.plot(x[-1], session.ends[row, 1], "o", color=INK, markersize=7)
+    ax.set(xlabel=f"Forward ({design.unit})", ylabel=f"Lateral ({design.unit})")
+    return ax
+
+
+@styled()
+def plot_evidence(estimates: Estimates, evidence: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """The table of `evidence_over_data_sets`."""
+    ax = axes(ax, estimates.experiment.kind)
+    simpler = estimates.experiment.design.models.simpler
+    for model in MODELS:
+        look, label = LOOKS[model], f"{model} (simpler)" if model == simpler else model
+        ax.plot(evidence["rank_percent"], evidence[model], look.dashes, c=look.colour, label=label)
+    ax.set(xlabel=f"Data sets, ranked by {simpler}'s evidence (%)", ylabel="Log evidence")
+    ax.legend()
+    return ax
+
+
+@styled()
+def plot_spectra(estimates: Estimates, ax: Axes | None = None) -> Axes:
+    """The amplitude spectra of cued drawings: each person's, and their mean."""
+    ax = axes(ax, estimates.experiment.kind)
+    spectra, unit = _drawings(estimates).spectra, estimates.experiment.design.unit
+    for model in MODELS:
+        look, table = LOOKS[model], spectra[spectra["cue"] == model]
+        people = table[["frequency", "amplitude"]].to_numpy()
+        people = people.reshape(table["participant"].nunique(), -1, 2)
+        ax.add_collection(LineCollection(list(people), color=look.colour, lw=0.4, alpha=0.3))
+        ax.plot(*people.mean(axis=0).T, look.dashes, color=look.colour, lw=1.6, label=model)
+    ax.set(yscale="log", xlabel=f"Frequency (cycles / {unit})", ylabel=f"Amplitude ({unit})")
+    _log_ticks(ax)
+    ax.legend(title="Cue")
+    return ax
+
+
+@styled()
+def plot_length_scales(estimates: Estimates, cue: ModelName, ax: Axes | None = None) -> Axes:
+    """People's length scales under one cue, early and late, beside those of four strategies."""
+    ax = axes(ax, estimates.experiment.kind)
+    design, fits = estimates.experiment.design, _drawings(estimates).length_scales
+    fits = fits[fits["cue"] == cue]
+    strips = {s.replace(" ", "\n"): fits["length_scale"][fits["source"] == s] for s in SOURCES}
+    show_strips(ax, strips, [LOOKS[cue]] * 2 + [Look(GREY, "D")] * (len(SOURCES) - 2))
+    reference_line(ax, design[cue].length_scale)
+    ax.set(yscale="log", ylabel=f"Length scale ({design.unit})")
+    ax.tick_params(axis="x", labelsize=6.5)
+    ax.set_ylim(0.3 * design.paper_cm, 2.4 * float(np.ptp(design.path_x)))
+    _log_ticks(ax)
+    return ax
+
+
+@styled()
+def plot_mixtures(estimates: Estimates, mixtures: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """The table of `mixed_length_scales`."""
+    ax = axes(ax, estimates.experiment.kind)
+    for model in MODELS:
+        look, table = LOOKS[model], mixtures[mixtures["model"] == model]
+        for fit, dashes, fill in (("one_fit_to_all", "-", None), ("median_of_fits", ":", "white")):
+            ratio, label = table[fit] / table["true_median"], f"{model}, {fit.replace('_', ' ')}"
+            ax.plot(
+                table["spread"], ratio, dashes + look.marker, c=look.colour, mfc=fill, label=label
+            )
+    reference_line(ax, 1)
+    ax.set(xlabel="Longest length scale / median", ylabel="Fitted / median length scale")
+    ax.legend()
+    return ax
+
+
+@styled()
+def plot_kernels(estimates: Estimates, ax: Axes | None = None) -> Axes:
+    """How much better the squared-exponential kernel explains each person's drawings."""
+    ax = axes(ax, estimates.experiment.kind)
+    kernels = _drawings(estimates).kernels
+    strips = {f"Cue {model}": kernels["advantage"][kernels["cue"] == model] for model in MODELS}
+    show_strips(ax, strips, [LOOKS[model] for model in MODELS])
+    reference_line(ax, 0)
+    ax.set_ylabel("Log likelihood a drawing:\nsquared exponential − neural network")
+    return ax
+
+
+@styled()
+def plot_likelihood(estimates: Estimates, cue: ModelName, ax: Axes | None = None) -> Axes:
+    """The cohort's likelihood over length scale and dot noise, with each person's peak."""
+    ax = axes(ax, estimates.experiment.kind)
+    design = estimates.experiment.design
+    drawings, prior = _drawings(estimates), design[cue]
+    surface = drawings.cohort_likelihood(cue)
+    scales, noises = surface.columns.to_numpy(), surface.index.to_numpy()
+    levels = np.linspace(-LIKELIHOOD_RANGE, 0, 9)
+    filled = ax.contourf(scales, noises, surface.to_numpy(), levels, extend="min")
+    ax.figure.colorbar(filled, ax=ax, label="Log likelihood a drawing", ticks=levels[::2])
+    peaks = drawings.likelihood_peaks().query("cue == @cue")
+    ax.plot(peaks["length_scale"], peaks["noise_sd"], "o", mfc="white", mec=INK, clip_on=False)
+    ax.plot(prior.length_scale, prior.noise_sd, "+", color=INK, markersize=13)
+    ax.set(xscale="log", xlabel=f"Length scale ({design.unit})")
+    ax.set(yscale="log", ylabel=f"Noise SD of the dots ({design.unit})")
+    for axis, values in ((ax.xaxis, scales[::4]), (ax.yaxis, noises[::2])):
+        plain_ticks(axis, values.tolist())
+    return ax
+
+
+def _drawings(estimates: Estimates) -> DrawingResults:
+    if estimates.drawings is None:
+        raise InputError("No drawing session has enough cued trials for this plot.")
+    return estimates.drawings
+
+
+def _log_ticks(ax: Axes) -> None:
+    low, high = ax.get_ylim()
+    ticks = np.outer(10.0 ** np.arange(-9, 9), [1, 2, 5]).ravel()
+    plain_ticks(ax.yaxis, ticks[(low <= ticks) & (ticks <= high)].tolist())

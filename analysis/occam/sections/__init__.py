@@ -1,0 +1,1 @@
+"""The sections of the Occam report: each figure with its caption and its numbers."""
