@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import cycle, islice
 from typing import TypeVar
 
 import numpy as np
@@ -90,7 +89,7 @@ def draw_trial(
 
 
 def _in_turn(kind: TrialKind, sources: Sequence[ModelName | Target], count: int) -> list[Slot]:
-    return [Slot(kind, source) for source in islice(cycle(sources), count)]
+    return [Slot(kind, sources[turn % len(sources)]) for turn in range(count)]
 
 
 def _shuffled(items: list[Item], rng: np.random.Generator) -> list[Item]:

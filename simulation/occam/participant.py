@@ -8,7 +8,7 @@ import numpy as np
 from ...experiments.occam.screens import CUE_COLOURS, RED
 from ...hardware_mocks.arm import STEP_S, Arm, movement, tremor
 from ...hardware_mocks.desk import MockDesk
-from ...rig.scene import Line, Scene, Shape, Sphere
+from ...rig.scene import Colour, Line, Scene, Shape, Sphere
 from ...schema.base import Floats
 from ...schema.occam import Click, Drawing, ModelName, OccamProtocol, OccamTrial
 from ...schema.randomness import keyed_rng
@@ -22,7 +22,7 @@ DRAWING_S = 3.0
 REACHING_S = 0.6
 REACTION_S = 0.6
 
-_CUES = {colour: model for model, colour in CUE_COLOURS.items()}
+_CUES: dict[Colour, ModelName | None] = {colour: model for model, colour in CUE_COLOURS.items()}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,80 @@
+import pytest
+
+from occamlab.records.settings_files import read_protocol, to_toml
+from occamlab.records.study import init_study, open_study
+from occamlab.schema.errors import RecordError, SettingsError
+from occamlab.schema.protocols import PRESETS, preset
+from occamlab.schema.rig import RigSettings
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text, encoding="utf-8"):
+        (tmp_path / "protocol.toml").write_bytes(text.encode(encoding))
+        return read_protocol(tmp_path / "protocol.toml")
+
+    return read_text
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_new_study_reads_back_as_its_protocol(tmp_path, name):
+    study = init_study(tmp_path, name, rig=RigSettings())
+    assert study.protocol() == preset(name)
+    assert study.rig() == RigSettings()
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_every_scientific_setting_names_its_source(name):
+    lines = to_toml(preset(name)).splitlines()
+    unsourced = [
+        line.split()[0]
+        for comment, line in zip(lines, lines[1:], strict=False)  # noqa: RUF007
+        if " = " in line and not line.startswith("#")
+        if not any(source in comment for source in ("paper", "authors", "assumed"))
+    ]
+    assert unsourced == ["name", "seed"]
+
+
+def test_a_file_saved_by_notepad_reads_the_same(read):
+    text = to_toml(preset("occam-control")).replace("\n", "\r\n")
+    assert read(text, "utf-8-sig") == preset("occam-control")
+
+
+def test_settings_left_out_come_from_the_named_protocol(read):
+    protocol = read('name = "occam-control"\n[m2]\nnoise_sd_cm = 0.7')
+    assert protocol.m2 == preset("occam-control").m2.changed({"noise_sd_cm": 0.7})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "[m1]\nlenght_scale_cm = 3",
+            "m1: there is no setting 'lenght_scale_cm'.*'length_scale_cm'",
+        ),
+        ("[Trials]\ngeneral = 3", "no setting 'Trials'; the nearest is 'trials'"),
+        ("scale = 0,5", "line 2.*decimal point"),
+        ("scale = -1", "scale: .*greater than.*not -1"),
+        ("scale = nan", "scale: .*finite"),
+        ("[m2]\nlength_scale_cm = 6", "m1 and m2 are the same"),
+        ("[geometry]\ndot_points = [3, 28]", "dot_points must rise"),
+        ("[trials]\ngeneral = 1000000", "trials.general"),
+        ("#" * 200_000, "over the limit"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_setting_is_named(read, text, message):
+    with pytest.raises(SettingsError, match=message):
+        read(f'name = "occam"\n{text}')
+
+
+def test_other_encodings_are_refused_with_the_cure(read):
+    with pytest.raises(SettingsError, match="save it again as UTF-8"):
+        read('name = "occam"', "utf-16")
+
+
+def test_init_never_overwrites(tmp_path):
+    init_study(tmp_path, "occam")
+    with pytest.raises(RecordError, match="already exists"):
+        init_study(tmp_path, "dimensions")
+    assert open_study(tmp_path).protocol().name == "occam"
