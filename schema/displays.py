@@ -16,3 +16,7 @@ class DisplaySettings(Settings):
     mirror: bool = Field(
         default=True, description="With a headset, open the window that takes mouse and keys"
     )
+    fullscreen: bool = Field(default=False, description="The window fills its monitor")
+    monitor: int = Field(
+        default=1, ge=1, description="The monitor that the window opens on; 1 is the main one"
+    )

@@ -1,0 +1,1 @@
+"""Headsets, the monitor, the mirror window, and pictures made off screen."""

@@ -1,0 +1,96 @@
+"""What all headsets share: drawing both eyes, the mirror, and the wording of faults."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import cycle
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+import moderngl
+
+from ...schema.base import Floats
+from ..interfaces import Refresh
+from ..rendering.context import Graphics
+from ..rendering.renderer import Renderer
+from ..scene import Scene
+
+if TYPE_CHECKING:
+    from .window import Window
+
+TRACKING_LOST = "The headset has lost tracking"
+FOCUS_LOST = "The VR dashboard or another program has the headset"
+HEADSET_OFF = "The headset is not being worn"
+ROOM_MOVED = "The room's origin moved; calibrate again before the next sitting"
+
+MIRROR_RATE_HZ = 30.0
+
+Paint: TypeAlias = Callable[[moderngl.Framebuffer, Floats | None], None]
+"""Draws one eye, given its map from room to clip space. With None it only clears the view."""
+
+
+class Runtime(Protocol):
+    """A VR runtime. Calls alternate: `wait_frame`, then `submit`."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def refresh_rate_hz(self) -> float: ...
+
+    def wait_frame(self) -> Refresh: ...
+
+    def submit(self, paint: Paint | None) -> None:
+        """Hand over both eyes; with no `paint`, as they were last drawn."""
+        ...
+
+
+class HeadsetDisplay:
+    """The `Display` of any runtime."""
+
+    def __init__(
+        self, runtime: Runtime, graphics: Graphics, mirror: "Window | None", draw_every: int
+    ) -> None:
+        self._runtime = runtime
+        self._graphics = graphics
+        self._renderer = mirror.renderer if mirror else Renderer(graphics.gl)
+        self._mirror = mirror
+        self._draws = _one_in(draw_every)
+        self._mirrors = _one_in(round(runtime.refresh_rate_hz / draw_every / MIRROR_RATE_HZ))
+
+    @property
+    def name(self) -> str:
+        return self._runtime.name
+
+    @property
+    def refresh_rate_hz(self) -> float:
+        return self._runtime.refresh_rate_hz
+
+    def wait_frame(self) -> Refresh:
+        self._graphics.activate()
+        refresh = self._runtime.wait_frame()
+        if self._mirror is None:
+            return refresh
+        window_fault = self._mirror.poll()
+        return replace(refresh, fault=refresh.fault or window_fault)
+
+    def show(self, scene: Scene, task_to_room: Floats) -> None:
+        self._graphics.activate()
+        if self._mirror:
+            self._mirror.desk.area = scene.area
+        if not next(self._draws):
+            self._runtime.submit(None)
+            return
+
+        def paint(target: moderngl.Framebuffer, room_to_clip: Floats | None) -> None:
+            self._renderer.clear(target)
+            if room_to_clip is not None:
+                self._renderer.draw(target, room_to_clip @ task_to_room)
+
+        self._renderer.load(scene.items)
+        self._runtime.submit(paint)
+        # The mirror comes after the submit, so that it can never make the headset's frame late.
+        if self._mirror and next(self._mirrors):
+            self._mirror.present()
+
+
+def _one_in(count: int) -> "cycle[bool]":
+    return cycle([True] + [False] * (count - 1))

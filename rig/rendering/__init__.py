@@ -1,0 +1,1 @@
+"""One OpenGL renderer, which draws scenes for every display."""

@@ -1,0 +1,62 @@
+"""Every item becomes rows of 13 floats, one row a quad, so a scene is a single draw call.
+
+| Kind | `ends` (4) | `more` (4) | `colour` (3) | `radius` |
+|---|---|---|---|---|
+| sphere | its centre, twice | | colour | radius |
+| segment | its two ends | the points before and after it | colour | half the width |
+| glyph | opposite corners | the same corners in the atlas | colour | |
+| shape | its centre, twice | texture | colour | half the size |
+
+The last float is the kind. The shaders share these numbers.
+"""
+
+from struct import Struct
+
+import numpy as np
+
+from ..scene import Item, Line, Shape, Sphere, Text
+from .glyphs import GlyphAtlas
+
+LAYOUT = ("4f 4f 3f 1f 1f/i", "ends", "more", "colour", "radius", "kind")
+ROW = Struct("13f")
+
+_SPHERE, _SEGMENT, _GLYPH = 0, 1, 2
+_OUTLINES = {"circle": 3, "square": 4, "triangle": 5}
+_TEXTURES = {"plain": 0, "dots": 1, "plaid": 2, "waves": 3}
+
+
+def pack_quads(item: Item, atlas: GlyphAtlas) -> bytes:
+    match item:
+        case Sphere(x=x, y=y):
+            return ROW.pack(x, y, x, y, 0, 0, 0, 0, *item.colour, item.radius, _SPHERE)
+        case Shape(x=x, y=y):
+            texture, kind = _TEXTURES[item.texture], _OUTLINES[item.outline]
+            return ROW.pack(x, y, x, y, texture, 0, 0, 0, *item.colour, item.size / 2, kind)
+        case Line():
+            return _segments(item)
+        case Text():
+            return _glyphs(item, atlas)
+
+
+def _segments(line: Line) -> bytes:
+    if len(line.points) == 0:
+        return b""
+    # As complex numbers, points are copied whole, which is several times faster than by column.
+    points = np.ascontiguousarray(line.points, dtype=np.float32).view(np.complex64)[:, 0]
+    padded = np.concatenate([points[:1], points, points[-1:], points[-1:]])
+    count = max(len(points) - 1, 1)
+    rows = bytearray(ROW.pack(*[0] * 8, *line.colour, line.width / 2, _SEGMENT)) * count
+    corners = np.ndarray((4, count), np.complex64, rows, strides=(8, ROW.size))
+    for corner, start in zip(corners, (1, 2, 0, 3), strict=True):
+        corner[:] = padded[start : start + count]
+    return bytes(rows)
+
+
+def _glyphs(text: Text, atlas: GlyphAtlas) -> bytes:
+    boxes = atlas.layout(text.text)
+    rows = np.empty((len(boxes), 13), np.float32)
+    rows[:, 0:4:2] = text.x + text.size * boxes[:, 1:4:2]
+    rows[:, 1:4:2] = text.y - text.size * boxes[:, 0:4:2]
+    rows[:, 4:8] = boxes[:, 4:]
+    rows[:, 8:] = (*text.colour, 0, _GLYPH)
+    return rows.tobytes()
