@@ -18,7 +18,7 @@ class Measures(NamedTuple):
     accuracy: Floats
     """The share of choices that held the target, after the last manipulated trial."""
     learned: Floats
-    """Games whose target was named, out of `games_per_condition` (pro rata if fewer were played)."""
+    """Games whose target was named, scaled to `games_per_condition` if fewer were played."""
     score: Floats
     """Correct choices a game, on neutral trials."""
     difficulty: Floats

@@ -12,7 +12,9 @@ from ...schema.steps import Seen
 from . import wording
 from .scenes import Option, Panel, outcome, question_panel, trial_panel
 
-CURSOR_RADIUS = 0.25
+CURSOR_RADIUS = 0.3
+CURSOR_COLOUR = (0.25, 0.55, 1.0)
+"""Unlike any figure's, so that it shows on top of each."""
 
 _ANSWER_SHOWN_S = 0.3
 """So that a double click cannot answer the next question too."""
@@ -78,7 +80,7 @@ class DimensionsScreens:
             frame = yield from self._show(items)
 
     def _show(self, items: tuple[Item, ...]) -> Screen[Frame]:
-        cursor = (Sphere(*self._hand, CURSOR_RADIUS, WHITE),) if self._hand else ()
+        cursor = (Sphere(*self._hand, CURSOR_RADIUS, CURSOR_COLOUR),) if self._hand else ()
         frame = yield Scene((*items, *cursor))
         self._hand = frame.hand
         return frame

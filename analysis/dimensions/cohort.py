@@ -1,0 +1,88 @@
+"""A study's people, and their measures once each analysis's exclusions are applied."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...learners.catalogue import find_learner
+from ...records.exclusions import Exclusions
+from ...records.reading import read_session
+from ...schema.base import Floats
+from ...schema.dimensions import AIMS, DimensionsProtocol
+from ...schema.progress import Track, untracked
+from ...schema.session import SessionKind
+from ..sources import StudySource
+from .inference import mean_and_sem
+from .measures import Measures, Outcomes, compute_measures, stack_measures
+from .person import Person, read_person
+
+_FIGURE_OF = dict.fromkeys(Measures._fields, "figure2") | {
+    "difficulty": "figure3",
+    "confidence": "figure3",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    protocol: DimensionsProtocol
+    kind: SessionKind
+    people: tuple[Person, ...]
+    exclusions: Exclusions
+
+    @property
+    def labels(self) -> list[str]:
+        return [find_learner(name).label for name in self.protocol.learners]
+
+    def included(self, analysis: str) -> list[Person]:
+        return [p for p in self.people if not self.exclusions.excludes(p.participant, analysis)]
+
+    @cached_property
+    def measures(self) -> Measures:
+        """Each of shape (people, 2, 2), and NaN for those who are excluded from its figure."""
+        return self._measures(list(self._outcomes.values()))
+
+    def uninterrupted_measures(self) -> Measures:
+        return self._measures([p.outcomes(self.protocol, interrupted=False) for p in self.people])
+
+    def condition_curves(self) -> Floats:
+        """Each person's accuracy on each trial, shape (2 learners, 2 aims, trials, people)."""
+        people = self.included("figure2")
+        curves = np.empty((2, 2, self.protocol.games.trials, len(people)))
+        for index, person in enumerate(people):
+            curves[..., index] = mean_and_sem(self._outcomes[person].correct.swapaxes(-1, -2))[0]
+        return curves
+
+    def table(self) -> pd.DataFrame:
+        """One row for each person and condition."""
+        cells = pd.MultiIndex.from_product(
+            [[p.participant for p in self.people], self.protocol.learners, AIMS],
+            names=["participant", "learner", "aim"],
+        )
+        columns = {name: values.ravel() for name, values in self.measures._asdict().items()}
+        return pd.DataFrame(columns, index=cells).reset_index()
+
+    @cached_property
+    def _outcomes(self) -> dict[Person, Outcomes]:
+        return {person: person.outcomes(self.protocol) for person in self.people}
+
+    def _measures(self, outcomes: list[Outcomes]) -> Measures:
+        measures = stack_measures([compute_measures(o, self.protocol.games) for o in outcomes])
+        for name, values in measures._asdict().items():
+            analysis = _FIGURE_OF[name]
+            values[[self.exclusions.excludes(p.participant, analysis) for p in self.people]] = (
+                np.nan
+            )
+        return measures
+
+
+def read_cohort(study: StudySource, track: Track = untracked) -> Cohort:
+    """Everyone with a finished trial."""
+    protocol = study.protocol
+    assert isinstance(protocol, DimensionsProtocol)
+    begun = [session.path for session in study.sessions if session.trials]
+    people = (
+        read_person(read_session(path), protocol) for path in track(begun, "Reading sessions")
+    )
+    return Cohort(protocol, study.kind, tuple(people), study.exclusions)

@@ -1,0 +1,109 @@
+"""The whole analysis of a dimensions study, or of the Niv lab's file."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ...records.niv import read_niv
+from ...schema.dimensions import DimensionsProtocol
+from ...schema.progress import Track, untracked
+from ..report.contents import Analysis, Finding, Plot, Report, Section, Table
+from ..report.wording import counted, people
+from ..sources import StudySource
+from .cohort import Cohort, read_cohort
+from .fits import tabulate_fits
+from .manipulation import manipulation_findings, manipulation_section, tabulate_tests
+from .measures import run_tests
+from .methods import MODEL_METHODS, describe_study
+from .models import compare_models
+from .person import learning_curve, tabulate_trials
+from .plots import plot_baseline
+
+
+def analyze_study(study: StudySource, *, track: Track = untracked) -> Analysis:
+    """`study` should have had its exclusions read, with `fits.ANALYSES`."""
+    cohort = read_cohort(study, track)
+    tests = run_tests(cohort.measures)
+    test_table = tabulate_tests(tests, cohort.protocol.learners)
+    fitted = {person.participant: person.choices for person in cohort.included("fits")}
+    models = compare_models(fitted, cohort.protocol, track)
+    break_fits = tabulate_fits((p.participant, fit) for p in cohort.people for fit in p.break_fits)
+    trials = pd.concat([person.trials for person in cohort.people], ignore_index=True)
+    bonuses = _bonuses(cohort)
+    owed = f"Bonuses are in {cohort.protocol.rewards.currency}, for the trials finished so far."
+    report = Report(
+        title="Causal model comparison in the dimensions task",
+        kind=cohort.kind,
+        summary=f"{people(len(cohort.people))} and {counted(len(trials), 'trial')}, after the"
+        " design of Geana & Niv (2014).",
+        findings=[*manipulation_findings(cohort, tests), models.finding()],
+        sections=[
+            manipulation_section(cohort, test_table),
+            models.section(cohort.kind, Table("Fits made in the break", break_fits)),
+            Section("Payment", [Table("Points and the bonus owed", bonuses, owed)]),
+        ],
+    )
+    results = {
+        "tests": test_table,
+        "measures": cohort.table(),
+        **models.results(),
+        "break_fits": break_fits,
+        "bonuses": bonuses,
+    }
+    return Analysis(report, trials, results, describe_study(cohort))
+
+
+def analyze_niv(path: Path, *, track: Track = untracked) -> Analysis:
+    """What applies to data with no manipulation and no ratings."""
+    choices = read_niv(path)
+    models = compare_models(choices, DimensionsProtocol(), track)
+    trials = pd.concat([tabulate_trials(*person) for person in choices.items()], ignore_index=True)
+    lengths = trials.groupby(["participant", "game"]).size()
+    curves = [learning_curve(made)[: int(lengths.quantile(0.9))] for made in choices.values()]
+    by_trial = pd.DataFrame(curves).agg(["count", "mean", "sem"]).T.astype({"count": int})
+    curve_table = by_trial.rename(columns={"count": "people", "mean": "accuracy"})
+    curve_table.insert(0, "trial_in_game", np.arange(1, len(by_trial) + 1))
+    learning = Plot(
+        "Figure 2. The learning curve",
+        "The share of choices that held the target, with its standard error across people. It"
+        " corresponds to the baseline curve of the paper's Fig. 2A and B, and goes as far as a tenth"
+        " of the games lasted. The thin line is chance.",
+        lambda figure: plot_baseline(curves, "real", ax=figure.add_subplot()),
+        size=(4.2, 2.8),
+        tables=[Table("Accuracy on each trial of a game", curve_table)],
+        file_stem="figure2",
+    )
+    report = Report(
+        title="Learning in the dimensions task",
+        kind="real",
+        summary=f"{people(len(choices))}, {counted(len(lengths), 'game')} and"
+        f" {counted(len(trials), 'trial')} ({trials['choice'].isna().sum():,} missed), in the"
+        " format of Niv et al. (2015).",
+        findings=[
+            models.finding(),
+            Finding(
+                "Did the manipulation change learning?",
+                "These data cannot say: no trial was manipulated and no game was rated. The help"
+                " and hurt conditions of Fig. 2, all of Fig. 3 and their tests are absent.",
+            ),
+        ],
+        sections=[Section("Learning", [learning]), models.section("real")],
+    )
+    source = (
+        "Data. The file's format is that of Niv, Daniel, Geana, Gershman, Leong, Radulescu & Wilson"
+        " (2015), J Neurosci 35:8145; cite that paper for their data. A game was taken to start"
+        " wherever the target changed, and at trial 501, where scanning began."
+    )
+    results = {"learning_curve": curve_table, **models.results()}
+    return Analysis(report, trials, results, [source, MODEL_METHODS])
+
+
+def _bonuses(cohort: Cohort) -> pd.DataFrame:
+    """The amounts are text, since a table's numbers are shown to only three digits."""
+    rows = []
+    for person in cohort.people:
+        points = int(person.choices.reward.sum())
+        bonus = f"{cohort.protocol.bonus(points):.2f}"
+        rows.append((person.participant, len(person.choices), points, bonus, person.complete))
+    return pd.DataFrame(rows, columns=["participant", "trials", "points", "bonus", "complete"])
