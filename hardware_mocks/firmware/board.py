@@ -36,7 +36,7 @@ class Board(ABC):
 
     @property
     def device_to_task(self) -> Floats:
-        linear = np.linalg.pinv(self._axes_m).T
+        linear = np.linalg.pinv(self._axes_m).T.astype(np.float64)
         return np.column_stack([linear, -linear @ self.origin_m])
 
     def power_on(self, now: float) -> None:
@@ -68,7 +68,7 @@ class Board(ABC):
         due = int((now - self._sampled_at) / interval)
         if due <= 0:
             return []
-        times = self._sampled_at + interval * np.arange(1, due + 1)
+        times = self._sampled_at + interval * np.arange(1, due + 1, dtype=np.float64)
         samples = [
             (self.count + step, self.clock_s + own_interval * step, position)
             for step, position in enumerate(self.sense(times).tolist(), start=1)

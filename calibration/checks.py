@@ -1,0 +1,154 @@
+"""The rig check. Each part is opened by itself, so that one run finds every failure."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import numpy as np
+
+from ..rig.clock import Clock
+from ..rig.devices.opening import open_device
+from ..rig.displays.headset import HEADSET_OFF
+from ..rig.displays.opening import open_display
+from ..rig.interfaces import Display, Refresh
+from ..rig.placement import before_eyes, on_table
+from ..rig.scene import WHITE, Scene, Sphere, Text
+from ..schema.devices import DeviceSettings
+from ..schema.displays import DisplaySettings
+from ..schema.errors import OccamlabError, RigError
+from ..schema.recording import Samples
+
+SETTLE_S = 1.0
+MEASURE_S = 3.0
+SLOWEST_RATE_HZ = 50.0
+LONGEST_GAP_S = 0.05
+LONGEST_BURST_S = 0.008
+LEAST_FREE_GB = 2.0
+
+_TEST_SCENE = Scene((Text("Checking the rig", 14, 0, 1.5), Sphere(9, 0, 1, WHITE)))
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    detail: str
+    cure: str | None = None
+    """None if all is well."""
+
+    @classmethod
+    def of_error(cls, subject: str, error: OccamlabError) -> "Finding":
+        cause, _, cure = str(error).partition("\n")
+        return cls(subject, cause, cure)
+
+    @property
+    def passed(self) -> bool:
+        return self.cure is None
+
+
+def check_display(
+    settings: DisplaySettings, clock: Clock, draw_every: int = 1
+) -> Iterator[Finding]:
+    """The runtime and headset, a few seconds of submitted frames, and their rate."""
+    subject = "Display"
+    try:
+        with open_display(settings, clock, draw_every=draw_every) as (display, _):
+            yield Finding(subject, display.name)
+            subject, nominal_hz = "Test frames", display.refresh_rate_hz
+            _submit_for(SETTLE_S, display, clock)
+            began = clock.now()
+            frames = _submit_for(MEASURE_S, display, clock)
+            rate_hz = len(frames) / (clock.now() - began)
+    except RigError as error:
+        yield Finding.of_error(subject, error)
+        return
+    if faults := [frame.fault for frame in frames if frame.fault not in (None, HEADSET_OFF)]:
+        cure = "Close any dashboard or other VR program, and put the headset where it is tracked."
+        yield Finding(subject, f"{faults[-1]}, in {len(faults)} of {len(frames)} frames", cure)
+    else:
+        yield Finding(subject, f"{len(frames)} submitted and accepted")
+    dropped = sum(frame.dropped for frame in frames)
+    yield _judged(
+        "Refresh rate",
+        f"{rate_hz:.1f} Hz measured, {nominal_hz:.0f} Hz nominal, {dropped} frames dropped",
+        abs(rate_hz / nominal_hz - 1) < 0.03 and dropped <= 0.01 * len(frames),
+        "Close other programs, turn vertical sync on in the graphics driver, or lower the"
+        " headset's resolution.",
+    )
+
+
+def check_device(settings: DeviceSettings, clock: Clock) -> Iterator[Finding]:
+    """The port, and a few seconds of samples: their rate, gaps and bursts."""
+    try:
+        with open_device(settings, clock) as device:
+            _wait(SETTLE_S, clock)
+            device.read()
+            before = device.health()
+            _wait(MEASURE_S, clock)
+            samples, after = device.read(), device.health()
+    except OccamlabError as error:
+        yield Finding.of_error("Device", error)
+        return
+    if after.fault or len(samples) < 2:
+        yield Finding("Device", "It started, and then stopped.", after.fault or "Check its cable.")
+        return
+    yield Finding("Device", f"{settings.driver} on {settings.port}")
+    yield from _judge_samples(samples, after.rejected - before.rejected)
+
+
+def check_disk(folder: Path) -> Finding:
+    try:
+        TemporaryFile(dir=folder).close()
+    except OSError as failure:
+        cure = "Move the study to a folder that you may write to."
+        return Finding("Disk", f"{folder} cannot be written to ({failure.strerror})", cure)
+    free_gb = shutil.disk_usage(folder).free / 1e9
+    cure = f"Free at least {LEAST_FREE_GB:g} GB. An hour at 1 kHz takes 0.2 GB."
+    return _judged("Disk", f"{free_gb:.1f} GB free", free_gb >= LEAST_FREE_GB, cure)
+
+
+def _judge_samples(samples: Samples, rejected: int) -> Iterator[Finding]:
+    rate_hz, missed = len(samples) / MEASURE_S, int(samples["missed"].sum())
+    yield _judged(
+        "Sample rate",
+        f"{rate_hz:.0f} Hz",
+        rate_hz >= SLOWEST_RATE_HZ,
+        f"Drawing needs {SLOWEST_RATE_HZ:g} Hz or more. Raise the device's rate, and its baud.",
+    )
+    gap_s = np.diff(samples["time"]).max()
+    yield _judged(
+        "Gaps",
+        f"longest {1000 * gap_s:.1f} ms, {missed} samples missed, {rejected} rejected",
+        gap_s <= LONGEST_GAP_S and not missed and not rejected,
+        "Try another cable and a USB port with no hub, raise the baud or lower the device's rate,"
+        " and check that rig.toml names the unit of its clock.",
+    )
+    deliveries = np.unique(samples["arrival"])
+    every_s, size = MEASURE_S / len(deliveries), len(samples) / len(deliveries)
+    yield _judged(
+        "Bursts",
+        f"{size:.1f} samples a delivery, every {1000 * every_s:.1f} ms",
+        every_s <= LONGEST_BURST_S or size < 1.5,
+        "Set the USB adapter's latency timer to 1 ms: in Device Manager under Port Settings,"
+        " Advanced; on Linux with `setserial PORT low_latency`.",
+    )
+
+
+def _judged(subject: str, detail: str, passed: object, cure: str) -> Finding:
+    return Finding(subject, detail, None if passed else cure)
+
+
+def _submit_for(seconds: float, display: Display, clock: Clock) -> list[Refresh]:
+    frames, until = [], clock.now() + seconds
+    while clock.now() < until:
+        frames.append(refresh := display.wait_frame())
+        display.show(_TEST_SCENE, on_table() if refresh.head is None else before_eyes(refresh.head))
+    return frames
+
+
+def _wait(seconds: float, clock: Clock) -> None:
+    """In short steps, since on a virtual clock the port is read only between sleeps."""
+    until = clock.now() + seconds
+    while clock.now() < until:
+        clock.sleep(0.001)

@@ -1,0 +1,82 @@
+"""The quick check, before each sitting, that nothing has moved since the calibration."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from ..rig.loop import Screen
+from ..rig.scene import Area
+from ..schema.base import Floats
+from ..schema.calibration import Calibration
+from ..schema.errors import CalibrationError
+from ..schema.rig import RigSettings
+from . import room
+from .prompts import Point, Sheet, locate_handle, locate_headset
+
+TRIES = 3
+_ADVICE = "A quick check of the calibration. Go by the printed sheet."
+
+
+@dataclass(frozen=True)
+class Drift:
+    handle_mm: float
+    """The larger error of the two marks."""
+    headset_mm: float | None
+
+    def __str__(self) -> str:
+        headset = "" if self.headset_mm is None else f", headset {self.headset_mm:.0f} mm"
+        return f"handle {self.handle_mm:.1f} mm{headset}"
+
+
+def check_drift(calibration: Calibration, settings: RigSettings) -> Screen[Drift]:
+    """The handle on two marks, then the headset on one. Raises `CalibrationError` if any is out.
+
+    The marks are opposite corners, since one mark would not show a turn about itself.
+    """
+    sheet = Sheet(Area(*calibration.reach_cm))
+    points = [(mark.x_cm, mark.y_cm) for mark in calibration.marks]
+
+    def handle_error_mm(point: Point, position: Floats) -> float:
+        return 10 * math.dist(calibration.workspace.to_task(position[None])[0], point)
+
+    handle_mm = 0.0
+    for point in (min(points, key=sum), max(points, key=sum)):
+        error_mm = yield from _within(
+            settings.device.drift_limit_mm,
+            partial(locate_handle, sheet, point),
+            partial(handle_error_mm, point),
+            "The device or the sheet has moved, or the handle was not at home at the start",
+        )
+        handle_mm = max(handle_mm, error_mm)
+
+    if (rest := calibration.headset_rest_m) is None:
+        return Drift(handle_mm, None)
+    headset_mm = yield from _within(
+        1000 * room.TOLERANCE_M,
+        partial(locate_headset, sheet, (0, 0)),
+        lambda position: 1000 * math.dist(position, rest),
+        "The table or the VR room's origin has moved",
+    )
+    return Drift(handle_mm, headset_mm)
+
+
+def _within(
+    limit_mm: float,
+    locate: Callable[[str], Screen[Floats | None]],
+    error_of: Callable[[Floats], float],
+    cause: str,
+) -> Screen[float]:
+    """A slip of the hand gets another try, but too few to hunt for a place that passes."""
+    advice, tries = _ADVICE, 0
+    while True:
+        if (position := (yield from locate(advice))) is None:
+            continue
+        if (error_mm := error_of(position)) <= limit_mm:
+            return error_mm
+        verdict = f"{error_mm:.1f} mm out, and the limit is {limit_mm:g} mm"
+        if (tries := tries + 1) == TRIES:
+            raise CalibrationError(
+                f"{cause}: the check was {verdict}.\nPut that right, or run `occamlab calibrate`."
+            )
+        advice = f"That was {verdict}. Centre it and try again."

@@ -1,0 +1,51 @@
+"""Where the sheet lies in the VR runtime's room, found from the headset's own position."""
+
+import numpy as np
+
+from ..rig.placement import plane
+from ..schema.base import Floats
+
+BASELINE_CM = 20
+"""The headset is rested on (0, 0) and then this far forward."""
+EYES_ABOVE_TABLE_M = 0.045
+"""A first guess, which the operator corrects while wearing the headset."""
+TOLERANCE_M = 0.02
+
+STEP_CM = 0.2
+TURN_DEG = 0.25
+SHIFTS = {
+    "up": (1, 0, 0),
+    "down": (-1, 0, 0),
+    "left": (0, 1, 0),
+    "right": (0, -1, 0),
+    "page-up": (0, 0, 1),
+    "page-down": (0, 0, -1),
+}
+TURNS = {",": 1, ".": -1}
+
+_UP = np.array([0.0, 1.0, 0.0])
+
+
+def doubt(near: Floats, far: Floats) -> str | None:
+    """Why two resting places of the headset cannot be the two marks of a level sheet."""
+    apart, rise = float(np.linalg.norm(far - near)), abs(far[1] - near[1])
+    if abs(apart - BASELINE_CM / 100) > TOLERANCE_M:
+        return f"Those places were {100 * apart:.0f} cm apart, not {BASELINE_CM}."
+    if rise > TOLERANCE_M:
+        return f"Those places differed by {100 * rise:.0f} cm in height."
+    return None
+
+
+def table_under(near: Floats, far: Floats) -> Floats:
+    """Task to room. Runtimes know which way is up, so two places on a level table are enough."""
+    forward = (far - near) * (1 - _UP)
+    return plane(near - EYES_ABOVE_TABLE_M * _UP, forward / np.linalg.norm(forward), _UP)
+
+
+def nudged(task_to_room: Floats, key: str) -> Floats:
+    """After one press of a key in `SHIFTS` or `TURNS`. Any other key changes nothing."""
+    turn = np.radians(TURN_DEG * TURNS.get(key, 0))
+    change = np.eye(4)
+    change[:2, :2] = [[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]
+    change[:3, 3] = STEP_CM * np.array(SHIFTS.get(key, (0, 0, 0)))
+    return task_to_room @ change

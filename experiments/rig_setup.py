@@ -1,0 +1,112 @@
+"""Calibrating and checking a study's rig."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from ..calibration.checks import Finding, check_device, check_disk, check_display
+from ..calibration.printout import save_sheet
+from ..calibration.procedure import guided_calibration
+from ..calibration.reach import proposed_scale, share_covered
+from ..calibration.usable import require_usable
+from ..records.calibrations import newest_calibration, save_calibration
+from ..records.roster import Roster
+from ..records.study import Study, open_study
+from ..rig.assembly import open_rig
+from ..rig.clock import Clock, RealClock
+from ..rig.loop import Rig
+from ..rig.scene import Area
+from ..schema.calibration import Calibration
+from ..schema.errors import CalibrationError, OccamlabError
+from ..schema.occam import OccamProtocol
+from ..schema.protocols import StudyProtocol
+from ..schema.rig import RigSettings
+from ..schema.workspace import Workspace
+from .studies import hand_reach
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    """A saved calibration, which may have failed."""
+
+    calibration: Calibration
+    path: Path
+    share_in_reach: float
+    """Of the size of the protocol's workspace."""
+    proposed_scale: float | None
+    """The protocol's `scale` that would fit, if its own does not."""
+
+
+def write_calibration_sheet(study: str | PathLike[str]) -> Path:
+    """Write the grid to print and fix to the table, and return its path."""
+    opened = open_study(study)
+    path = opened.folder / "calibration-sheet.pdf"
+    save_sheet(path, reach_to_calibrate(opened))
+    return path
+
+
+def calibrate(study: str | PathLike[str], *, pilot: bool = False) -> Calibrated:
+    """Guide an operator through a calibration on the hardware that rig.toml names, and save it."""
+    opened = open_study(study)
+    settings, reach = opened.rig(), reach_to_calibrate(opened)
+    roster = opened.roster("pilot" if pilot else "real")
+    with open_rig(settings, RealClock()) as rig:
+        return calibrate_open_rig(rig, settings, roster, opened.protocol(), reach)
+
+
+def check_rig(study: str | PathLike[str], *, pilot: bool = False) -> list[Finding]:
+    """Try the display, the device, the calibration and the disk. It takes about ten seconds."""
+    opened = open_study(study)
+    roster = opened.roster("pilot" if pilot else "real")
+    return list(findings(opened, opened.rig(), roster, RealClock()))
+
+
+def reach_to_calibrate(study: Study) -> Area:
+    if study.rig().uses_mouse:
+        raise CalibrationError(
+            f'A mouse needs no calibration, and {study.folder / "rig.toml"} has driver = "mouse".'
+        )
+    return hand_reach(study.protocol())
+
+
+def calibrate_open_rig(
+    rig: Rig, settings: RigSettings, roster: Roster, protocol: StudyProtocol, reach: Area
+) -> Calibrated:
+    def preview(workspace: Workspace) -> None:
+        rig.workspace = workspace
+
+    calibration = rig.play(guided_calibration(settings, reach, preview))
+    share, scale = share_covered(Area(*calibration.reach_cm), reach), None
+    if share < 1 and not calibration.failure and isinstance(protocol, OccamProtocol):
+        scale = proposed_scale(protocol.scale, share)
+    return Calibrated(calibration, save_calibration(roster, calibration), share, scale)
+
+
+def findings(
+    study: Study, settings: RigSettings, roster: Roster, clock: Clock, draw_every: int = 1
+) -> Iterator[Finding]:
+    """The whole check, on `settings`: those of rig.toml, or their mock's."""
+    protocol, wanted = study.protocol(), study.rig().display
+    yield from check_display(settings.display, clock, draw_every)
+    if wanted.kind != "window" and not wanted.mirror:
+        cure = "Sessions need its mouse and keys. Set mirror = true in rig.toml."
+        yield Finding("Window", "There is none.", cure)
+    if settings.uses_mouse:
+        yield Finding("Device", "the mouse, which needs no calibration")
+    else:
+        yield from check_device(settings.device, clock)
+        yield _check_calibration(roster, settings, hand_reach(protocol))
+    yield check_disk(study.folder)
+
+
+def _check_calibration(roster: Roster, settings: RigSettings, reach: Area) -> Finding:
+    try:
+        calibration = require_usable(newest_calibration(roster), settings, reach)
+    except OccamlabError as error:
+        return Finding.of_error("Calibration", error)
+    return Finding(
+        "Calibration",
+        f"{roster.kind}, made {calibration.made:%Y-%m-%d %H:%M}, held-out marks within"
+        f" {calibration.held_out_error_mm:.1f} mm",
+    )
