@@ -1,6 +1,8 @@
 """What all headsets share: drawing both eyes, the mirror, and the wording of faults."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import cycle
 from typing import TYPE_CHECKING, Protocol, TypeAlias
@@ -75,7 +77,7 @@ class HeadsetDisplay:
     def show(self, scene: Scene, task_to_room: Floats) -> None:
         self._graphics.activate()
         if self._mirror:
-            self._mirror.desk.area = scene.area
+            self._mirror.desk.mouse.area = scene.area
         if not next(self._draws):
             self._runtime.submit(None)
             return
@@ -90,6 +92,19 @@ class HeadsetDisplay:
         # The mirror comes after the submit, so that it can never make the headset's frame late.
         if self._mirror and next(self._mirrors):
             self._mirror.present()
+
+
+@contextmanager
+def loader_muted() -> Iterator[None]:
+    """A loader that finds no runtime prints lines of its own, which would bury the cure."""
+    terminal, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 2)
+    try:
+        yield
+    finally:
+        os.dup2(terminal, 2)
+        os.close(terminal)
+        os.close(nowhere)
 
 
 def _one_in(count: int) -> "cycle[bool]":

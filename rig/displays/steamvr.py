@@ -14,7 +14,7 @@ from ..clock import Clock
 from ..interfaces import Refresh
 from ..rendering.cameras import FAR_M, NEAR_M, homogeneous
 from ..rendering.context import Graphics, system_gl
-from .headset import FOCUS_LOST, HEADSET_OFF, ROOM_MOVED, TRACKING_LOST, Paint
+from .headset import FOCUS_LOST, HEADSET_OFF, ROOM_MOVED, TRACKING_LOST, Paint, loader_muted
 
 _HEADSET = openvr.k_unTrackedDeviceIndex_Hmd
 _EYES = (openvr.Eye_Left, openvr.Eye_Right)
@@ -36,7 +36,8 @@ def connect_steamvr() -> Iterator[None]:
     """Needs no graphics, so a missing runtime is reported before any window opens."""
     try:
         try:
-            openvr.init(openvr.VRApplication_Scene)
+            with loader_muted():
+                openvr.init(openvr.VRApplication_Scene)
             openvr.VRCompositor()
         except error_code.InitError as failure:
             cause = openvr.getVRInitErrorAsEnglishDescription(failure.error_value)

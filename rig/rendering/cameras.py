@@ -48,12 +48,12 @@ def fit_area(area: Area, size: tuple[int, int]) -> Area:
 
 def top_down(area: Area, size: tuple[int, int]) -> Floats:
     """Task to clip space for a monitor: forward is up, and +y is to the left."""
-    near_x, far_x, half_width = fit_area(area, size)
-    depth = far_x - near_x
+    shown = fit_area(area, size)
+    depth = shown.far_x - shown.near_x
     return np.array(
         [
-            [0, -1 / half_width, 0, 0],
-            [2 / depth, 0, 0, -(far_x + near_x) / depth],
+            [0, -1 / shown.half_width, 0, 0],
+            [2 / depth, 0, 0, -(shown.far_x + shown.near_x) / depth],
             [0, 0, -1 / depth, 0],
             [0, 0, 0, 1],
         ]

@@ -59,7 +59,6 @@ class GlyphAtlas:
         self.texture = gl.texture((side, side), 1, bytes(side * side))
         self._glyphs: dict[str, Glyph] = {}
         self._add(_ALWAYS)
-        self.texture.anisotropy = 8.0
         self.layout = lru_cache(maxsize=256)(self._layout)
 
     def prepare(self, texts: Iterable[str]) -> None:
