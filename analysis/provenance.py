@@ -29,7 +29,7 @@ class Provenance:
 
     def sections(self) -> list[Section]:
         versions = ", ".join(f"{name} {number}" for name, number in self.versions.items())
-        record = [f"Analysed with {versions}.", Table("Input files", self.inputs)]
+        record = [f"Analysed with {versions}.", Table("Input files", self.inputs, folded=True)]
         if self.sessions.empty:
             return [Section("Provenance", record)]
         return [Section("Sessions and exclusions", self._roll()), Section("Provenance", record)]
@@ -44,7 +44,7 @@ class Provenance:
             "Every session that was begun is complete."
             if unfinished.empty
             else Table("Unfinished sessions", unfinished, note),
-            Table("Sessions and their seeds", self.sessions),
+            Table("Sessions and their seeds", self.sessions, folded=True),
         ]
 
 

@@ -85,15 +85,31 @@ def _check_paths(sources: Sequence[Path], out: Path) -> None:
 def _analyze_paper(
     paths: Sequence[Path], kind: SessionKind | None, track: Track
 ) -> tuple[Analysis, Provenance]:
+    if files := [path for path in paths if path.is_file()]:
+        if len(paths) > 1:
+            raise InputError(f"{files[0]} is a data set of its own. Analyse it alone.")
+        if kind not in (None, "real"):
+            raise InputError(f"{files[0]} holds no {kind} sessions. Leave out --kind.")
+        from .dimensions.findings import analyze_niv
+
+        return analyze_niv(files[0], track=track), record_provenance([], files)
+
     studies = [open_source(path, kind) for path in paths]
     common_kind([(study.folder, study.kind) for study in studies])
+    if any(study.protocol.name == "dimensions" for study in studies):
+        if len(studies) > 1:
+            raise InputError("A dimensions study has a report of its own. Analyse it alone.")
+        from .dimensions.findings import analyze_study
+        from .dimensions.fits import ANALYSES
+
+        study = studies[0].with_exclusions(ANALYSES)
+        return analyze_study(study, track=track), record_provenance([study])
 
     from .occam.dataset import ANALYSES
     from .occam.findings import analyze_studies
 
     studies = [study.with_exclusions(ANALYSES) for study in studies]
-    provenance = record_provenance(studies)
-    return analyze_studies(studies, track=track), provenance
+    return analyze_studies(studies, track=track), record_provenance(studies)
 
 
 def _earlier_figures(out: Path) -> list[Path]:

@@ -124,4 +124,4 @@ class Classifier:
 
 
 def _whiteners(covariances: Floats) -> Floats:
-    return np.linalg.inv(np.linalg.cholesky(covariances))
+    return np.asarray(np.linalg.inv(np.linalg.cholesky(covariances)), dtype=np.float64)

@@ -1,10 +1,12 @@
 """What the cued drawings show of the models that people learnt (the paper's S2, S4, S10, S11)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import Bounds, minimize
 
 from ...schema.base import Floats
 from ...schema.occam import MODELS, ModelName
@@ -12,7 +14,6 @@ from ...schema.progress import Track, untracked
 from ...schema.randomness import keyed_rng
 from ...stimuli.curves import observed, squared_exponential
 from ..length_scales import DrawingModel, drawing_log_likelihoods, fit_length_scales
-from ..peaks import interpolated_peak
 from .choices import Choices
 from .dataset import Design
 
@@ -23,7 +24,8 @@ HIGH_FREQUENCY = 3
 
 _LENGTH_FACTORS = 2 ** np.linspace(-2, 2, 17)
 _NOISE_FACTORS = 2 ** np.linspace(-2, 2, 9)
-_SIGNAL_FACTORS = 2.0 ** np.arange(-1, 5)
+_STEP = 1e-3
+_STENCIL = _STEP * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
 
 
 @dataclass(frozen=True)
@@ -74,12 +76,11 @@ def analyze_drawings(
     sessions: Sequence[Choices], design: Design, *, track: Track = untracked
 ) -> DrawingResults:
     """Of drawing sessions that have cued trials of both models."""
-    kernels = _candidate_kernels(design)
     tables = [
         (
             _spectrum(cued, design),
             _length_scales(cued, design),
-            _best_kernels(cued, kernels),
+            _best_kernels(cued, design),
             _likelihoods(cued, design),
         )
         for session in track(sessions, "Fitting drawings")
@@ -139,7 +140,7 @@ def _length_scales(cued: _Cued, design: Design) -> pd.DataFrame:
         [
             posterior.sample(given, rng),
             posterior.mean(given),
-            np.linspace(*cued.ends.T, len(x), axis=1),
+            np.linspace(cued.ends[:, 0], cued.ends[:, 1], len(x), axis=1),
             [np.interp(x, x[[0, *design.dot_points, -1]], y) for y in corners],
         ]
     )
@@ -154,31 +155,32 @@ def _length_scales(cued: _Cued, design: Design) -> pd.DataFrame:
     return cued.table(source=SOURCES, length_scale=[*map(np.median, (early, late, *imitations))])
 
 
-def _candidate_kernels(design: Design) -> dict[str, Floats]:
-    scales = np.geomspace(0.1, 40, 24) * design.paper_cm
-    return {
-        "squared_exponential": squared_exponential(design.path_x, scales),
-        "neural_network": neural_network(design.path_x, scales),
-    }
+def _best_kernels(cued: _Cued, design: Design) -> pd.DataFrame:
+    """The squared exponential's lead in log likelihood a drawing, with each kernel at its best."""
+    x, prior, span = design.path_x, design[cued.cue], float(np.ptp(design.path_x))
+    # Every squared exponential is a power of one, which spares building a kernel at each step.
+    longest = squared_exponential(x, span)
+    truth = np.log([prior.length_scale, prior.signal_sd])
+    smooth = _maximize(cued, lambda scales: longest ** (span / scales[:, None, None]) ** 2, truth)
+    # The network's curves bend as much as the true ones at about twice and six times its values.
+    network = _maximize(cued, partial(neural_network, x), truth + np.log([2, 6]))
+    return cued.table(advantage=[smooth - network])
 
 
-def _best_kernels(cued: _Cued, kernels: dict[str, Floats]) -> pd.DataFrame:
-    """Each kernel's log likelihood a drawing, at its own best length scale and signal SD."""
-    best = {}
-    for name, matrices in kernels.items():
-        model = replace(cued.model, kernel=lambda _x, _scales, sd, unit=matrices: sd**2 * unit)
-        surface = [
-            drawing_log_likelihoods(
-                cued.drawings,
-                cued.ends,
-                cued.dots,
-                replace(model, signal_sd=factor * model.signal_sd),
-                length_scale=np.arange(len(matrices)),
-            ).mean(axis=0)
-            for factor in _SIGNAL_FACTORS
-        ]
-        best[name] = interpolated_peak(np.array(surface))[1].max()
-    return cued.table(advantage=[best["squared_exponential"] - best["neural_network"]])
+def _maximize(cued: _Cued, kernel: Callable[[Floats], Floats], start: Floats) -> float:
+    """The best mean log likelihood, over the log length scale and the log signal SD."""
+
+    def loss_and_gradient(point: Floats) -> tuple[float, Floats]:
+        scales, signals = np.exp(point + _STENCIL).T
+        matrices = signals[:, None, None] ** 2 * kernel(scales)
+        model = replace(cued.model, kernel=lambda *_: matrices)
+        losses = -drawing_log_likelihoods(
+            cued.drawings, cued.ends, cued.dots, model, length_scale=scales
+        ).mean(axis=0)
+        return float(losses.mean()), (losses[:2] - losses[2:]) / (2 * _STEP)
+
+    bounds = Bounds(start - 3, start + np.array([2, 3]))
+    return -float(minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-5).fun)
 
 
 def _likelihoods(cued: _Cued, design: Design) -> pd.DataFrame:

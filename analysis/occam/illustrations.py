@@ -18,7 +18,7 @@ from .drawings import hand_model
 _DATA_SETS = 10_000
 _SLICES = 20
 _QUARTER_OCTAVES = np.arange(-6, 7)
-_DRAWINGS = 60
+_DRAWINGS = 300
 
 
 def evidence_over_data_sets(design: Design) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """The Methods, written from the protocol that the sessions froze."""
 
 from ...schema.occam import CurveSettings, OccamProtocol
-from ...stimuli.curves import protocol_models
 from ..report.wording import counted, listed, number, people
 from .choices import MIN_ACCURACY, MIN_CUED
 from .dataset import Experiment
@@ -31,7 +30,7 @@ ANALYSIS_METHODS = (
 def describe_protocol(protocol: OccamProtocol, experiment: Experiment) -> str:
     """A paragraph on who did what."""
     x, mix, scale = protocol.path_x, protocol.trials, protocol.scale
-    models = protocol_models(protocol)
+    models = experiment.design.models
     trials = [
         counted(mix.standard, "more cued trial"),
         f"{counted(mix.equal_error, 'equal-error probe')} (fit error"

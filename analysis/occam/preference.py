@@ -14,7 +14,8 @@ SIGNIFICANCE = 0.05
 
 def recorded_rate(p_m1: ArrayLike, m1_as_m2: ArrayLike, m2_as_m1: ArrayLike) -> Floats:
     """How often M1 is recorded for someone who means it with probability `p_m1`."""
-    return np.multiply(p_m1, np.subtract(1, m1_as_m2)) + np.subtract(1, p_m1) * m2_as_m1
+    meant, missed, false = (np.asarray(p, dtype=np.float64) for p in (p_m1, m1_as_m2, m2_as_m1))
+    return meant * (1 - missed) + (1 - meant) * false
 
 
 def preference_test(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...schema.occam import MODELS
 from ..report.contents import Finding
-from ..report.wording import counted, listed, number, p_value, people
+from ..report.wording import cell, counted, listed, number, p_value, people
 from ..statistics import sign_test
 from .choice_models import UNDECIDED
 from .choices import MIN_ACCURACY, MIN_CUED
@@ -118,10 +118,15 @@ def _razor(estimates: Estimates) -> str:
         f" toward the simpler model, {simpler} (two-sided sign test,"
         f" {p_value(overall['p_two_sided'])}). Mean P(M1) was"
         f" {listed(f'{p:.2f}' for p in levels['mean_p_m1'])} at fit error {listed(levels['level'])},"
-        f" with {listed(map(p_value, levels['p_two_sided']))}."
+        f" with {_each_level(levels['p_two_sided'])}."
         + (f" By task: {listed(each)}." if len(each) > 1 else "")
         + caveat
     )
+
+
+def _each_level(p_values: pd.Series) -> str:
+    texts = [p_value(p) for p in p_values]
+    return f"{texts[0]} at each" if len(texts) > 1 == len(set(texts)) else listed(texts)
 
 
 def _tally(test: pd.Series, model: str) -> str:
@@ -136,16 +141,14 @@ def _classification(estimates: Estimates) -> str:
         .reindex(["classified", "unclassifiable", "too few cued trials"], fill_value=0)
     )
     good, bad, short = count.tolist()
-    sentences = [f"For {good} of {people(len(drawn))}." if good < len(drawn) else "Yes."]
+    sentences = ["No."]
     if good:
         used = drawn[drawn["usable"]]
         m1, m2 = (used[f"right_{m}"].sum() / used[f"cued_{m}"].sum() for m in ("m1", "m2"))
-        sentences.append(
-            f"Their cued drawings were classified right {m1:.1%} of the time for M1 and {m2:.1%}"
-            " for M2, cross-validated."
-        )
-    else:
-        sentences = ["No."]
+        sentences = [
+            f"For {good} of {people(len(drawn))}. Their cued drawings were classified right"
+            f" {m1:.1%} of the time for M1 and {m2:.1%} for M2, cross-validated."
+        ]
     if bad:
         sentences.append(
             f"The drawings of {people(bad)} are unclassifiable: under {MIN_ACCURACY:.0%} of one"
@@ -166,12 +169,8 @@ def _sensitivity(estimates: Estimates) -> str:
     known = alphas.dropna(subset="alpha")
     if len(known):
         medians = [
-            f"{number(table['alpha'].median())} for {task}"
-            + (
-                f" ({number(table['uncorrected'].median())} uncorrected)"
-                if task == "drawing"
-                else ""
-            )
+            f"{cell(table['alpha'].median())} for {task}"
+            + (f" ({cell(table['uncorrected'].median())} uncorrected)" if task == "drawing" else "")
             for task, table in known.groupby("task")
         ]
         sentences.append(f"The median α was {listed(medians)}. At 1, choices match the posterior.")
@@ -208,7 +207,7 @@ def _comparisons(comparisons: pd.DataFrame) -> str:
         return f"{len(found)} of {tests} found a difference: {described(found)}."
     return (
         f"No difference was found in {tests} of {listed(able['comparison'].unique())}. The"
-        f" smallest was {p_value(able['p_two_sided'].min())}. That does not show that there is none."
+        f" smallest was {p_value(able['p_two_sided'].min())}. This does not rule one out."
     )
 
 

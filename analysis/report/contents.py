@@ -26,6 +26,8 @@ class Table:
     title: str
     rows: pd.DataFrame
     note: str = ""
+    folded: bool = False
+    """Show only the title until it is clicked, as long tables and those of figures always do."""
 
 
 @dataclass(frozen=True)

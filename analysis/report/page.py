@@ -9,7 +9,7 @@ from pandas.api.types import is_numeric_dtype
 from ...schema.progress import Track, untracked
 from .contents import Picture, Plot, Report, Table
 from .figures import render_plot
-from .wording import cell
+from .wording import cell, heading
 
 
 def render_report(
@@ -35,9 +35,13 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"cell": cell, "base64": lambda raw: b64encode(raw).decode()}
+    environment.filters |= {
+        "cell": cell,
+        "heading": heading,
+        "base64": lambda raw: b64encode(raw).decode(),
+    }
+    environment.filters["numeric"] = is_numeric_dtype
     environment.tests |= {
-        "numeric": is_numeric_dtype,
         "table": lambda block: isinstance(block, Table),
         "plot": lambda block: isinstance(block, Plot),
         "picture": lambda block: isinstance(block, Picture),

@@ -23,6 +23,8 @@ GREEN = "#009e73"
 ORANGE = "#e69f00"
 SKY = "#56b4e9"
 PURPLE = "#cc79a7"
+INDIGO = "#483a9e"
+"""Not theirs: a partner for GREEN, since GREEN and PURPLE are the pair that comes closest."""
 INK = "#1a1a1a"
 GREY = "#8c8c8c"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, SKY, PURPLE)
@@ -100,11 +102,11 @@ def plain_ticks(axis: Axis, ticks: Sequence[float]) -> None:
 
 
 def _mark(figure: Figure, kind: SessionKind) -> None:
-    if kind == "real" or any(text.get_gid() == _MARK for text in figure.texts):
+    if kind == "real":
         return
-    label, look = f"{kind.upper()} DATA", {"color": VERMILION, "size": 7, "weight": "bold"}
-    if figure.get_suptitle():
-        mark = figure.text(0.995, 0.995, label, ha="right", va="top", fontdict=look)
-    else:  # as the title, the layout keeps room for it
-        mark = figure.suptitle(label, x=0.995, ha="right", **look)
-    mark.set_gid(_MARK)
+    mark = next((text for text in figure.texts if text.get_gid() == _MARK), None)
+    if mark is None:
+        # As the figure's title it gets room in the layout, unless the user has given one.
+        mark = figure.text(0, 0.995, "", va="top") if figure.get_suptitle() else figure.suptitle("")
+    mark.set(text=f"{kind.upper()} DATA", gid=_MARK, x=0.995, ha="right")
+    mark.set(color=VERMILION, size=7, weight="bold")

@@ -1,6 +1,7 @@
 """Numbers and lists as a report's sentences and tables give them."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -21,8 +22,16 @@ def cell(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
-        return number(float(value))
+        # Trailing zeros stay, so that a column's digits line up.
+        padded = f"{value:#.3g}".replace("-", "−")
+        return padded if 1e-4 <= abs(value) < 99.95 else number(float(value))
     return "–" if pd.isna(value) else str(value)
+
+
+def heading(column: object) -> str:
+    """A column's name for reading: "mean_p_m1" gives "mean P(M1)"."""
+    words = re.sub(r"\b(m\d|sd)\b", lambda word: word[0].upper(), str(column).replace("_", " "))
+    return re.sub(r"\bp (M\d)", r"P(\1)", words)
 
 
 def p_value(p: float) -> str:

@@ -7,13 +7,13 @@ from matplotlib.collections import LineCollection
 
 from ....schema.errors import InputError
 from ....schema.occam import MODELS, ModelName
-from ...report.style import GREY, INK, axes, plain_ticks, styled
+from ...report.style import GREY, INK, VERMILION, axes, plain_ticks, styled
 from ..dataset import Responses
 from ..drawings import SOURCES, DrawingResults
 from ..estimates import Estimates
 from .marks import LOOKS, Look, reference_line, show_strips
 
-LIKELIHOOD_RANGE = 4.0
+_LIKELIHOOD_RANGE = 4.0
 """How far below its peak the colours of the likelihood go, in nats a drawing."""
 
 
@@ -44,7 +44,7 @@ def plot_trial(
 @styled()
 def plot_evidence(estimates: Estimates, evidence: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """The table of `evidence_over_data_sets`."""
-    ax = axes(ax, estimates.experiment.kind)
+    ax = axes(ax, "simulated")
     simpler = estimates.experiment.design.models.simpler
     for model in MODELS:
         look, label = LOOKS[model], f"{model} (simpler)" if model == simpler else model
@@ -88,9 +88,9 @@ def plot_length_scales(estimates: Estimates, cue: ModelName, ax: Axes | None = N
 
 
 @styled()
-def plot_mixtures(estimates: Estimates, mixtures: pd.DataFrame, ax: Axes | None = None) -> Axes:
+def plot_mixtures(mixtures: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """The table of `mixed_length_scales`."""
-    ax = axes(ax, estimates.experiment.kind)
+    ax = axes(ax, "simulated")
     for model in MODELS:
         look, table = LOOKS[model], mixtures[mixtures["model"] == model]
         for fit, dashes, fill in (("one_fit_to_all", "-", None), ("median_of_fits", ":", "white")):
@@ -112,7 +112,7 @@ def plot_kernels(estimates: Estimates, ax: Axes | None = None) -> Axes:
     strips = {f"Cue {model}": kernels["advantage"][kernels["cue"] == model] for model in MODELS}
     show_strips(ax, strips, [LOOKS[model] for model in MODELS])
     reference_line(ax, 0)
-    ax.set_ylabel("Log likelihood a drawing:\nsquared exponential − neural network")
+    ax.set_ylabel("Squared exponential's lead\n(log likelihood a drawing)")
     return ax
 
 
@@ -124,12 +124,12 @@ def plot_likelihood(estimates: Estimates, cue: ModelName, ax: Axes | None = None
     drawings, prior = _drawings(estimates), design[cue]
     surface = drawings.cohort_likelihood(cue)
     scales, noises = surface.columns.to_numpy(), surface.index.to_numpy()
-    levels = np.linspace(-LIKELIHOOD_RANGE, 0, 9)
+    levels = np.linspace(-_LIKELIHOOD_RANGE, 0, 9)
     filled = ax.contourf(scales, noises, surface.to_numpy(), levels, extend="min")
     ax.figure.colorbar(filled, ax=ax, label="Log likelihood a drawing", ticks=levels[::2])
     peaks = drawings.likelihood_peaks().query("cue == @cue")
+    ax.plot(prior.length_scale, prior.noise_sd, "+", color=VERMILION, markersize=14, mew=1.5)
     ax.plot(peaks["length_scale"], peaks["noise_sd"], "o", mfc="white", mec=INK, clip_on=False)
-    ax.plot(prior.length_scale, prior.noise_sd, "+", color=INK, markersize=13)
     ax.set(xscale="log", xlabel=f"Length scale ({design.unit})")
     ax.set(yscale="log", ylabel=f"Noise SD of the dots ({design.unit})")
     for axis, values in ((ax.xaxis, scales[::4]), (ax.yaxis, noises[::2])):

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ...report.style import BLUE, GREEN, INK, PURPLE, VERMILION
+from ...report.style import BLUE, GREEN, INDIGO, INK, VERMILION
 
 _MOST_LABELS = 30
 _LONGEST_LABEL = 12
@@ -25,7 +25,7 @@ LOOKS = {
     "M1": Look(BLUE, "o"),
     "M2": Look(VERMILION, "s", "--"),
     "drawing": Look(GREEN, "o"),
-    "clicking": Look(PURPLE, "s", "--"),
+    "clicking": Look(INDIGO, "s", "--"),
 }
 
 
@@ -49,7 +49,7 @@ def show_intervals(
     crowded = len(people) > _MOST_LABELS
     for place, (name, table) in enumerate(series.items()):
         look = LOOKS[name]
-        x = pd.Index(people).get_indexer(table["participant"]) + 1.0
+        x = pd.Categorical(table["participant"], people).codes + 1.0
         x += 0.3 * (place - (len(series) - 1) / 2)
         value, low, high = table[list(columns)].to_numpy(np.float64).T.clip(*limits)
         ax.vlines(x, low, high, color=look.colour, linewidth=0.4 if crowded else 0.8)

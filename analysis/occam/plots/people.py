@@ -91,7 +91,7 @@ def plot_individual_fits(estimates: Estimates, ax: Axes | None = None) -> Axes:
     ax = axes(ax, estimates.experiment.kind)
     if estimates.sensitivity is None or (bins := estimates.sensitivity.bins).empty:
         return _nothing_fitted(ax)
-    people = pd.Index(bins["participant"].unique())
+    people = bins["participant"].unique().tolist()
     _, columns = grid_shape(len(people))
     row, column = np.divmod(np.arange(len(people)), columns)
     corners = _CELL * np.column_stack([column, -row])
@@ -102,13 +102,13 @@ def plot_individual_fits(estimates: Estimates, ax: Axes | None = None) -> Axes:
         ax.text(left, bottom + 1.05, short_label(person), size=7 if columns == 6 else 6)
     for task, table in _by_task(bins).items():
         look = LOOKS[task]
-        left, bottom = corners[people.get_indexer(table["participant"])].T
+        left, bottom = corners[pd.Categorical(table["participant"], people).codes].T
         x, y = left + table["expected"].to_numpy(), bottom + table["p_m1"].to_numpy()
         ax.vlines(x, bottom + table["low"], bottom + table["high"], color=look.colour, lw=0.6)
         ax.plot(x, y, look.marker, color=look.colour, markersize=18 / columns, label=task)
     ax.set(xlim=(-0.05, columns * _CELL[0]), ylim=(corners[-1, 1] - 0.08, 1.3), aspect="equal")
     ax.set(xticks=[0, 1], xticklabels=["0", "1"], xlabel="Predicted P(M1)")
-    ax.set(yticks=[0, 1], yticklabels=["0", "1"], ylabel="Observed P(M1)")
+    ax.set(yticks=corners[-1, 1] + [0, 1], yticklabels=["0", "1"], ylabel="Observed P(M1)")
     ax.spines[:].set_visible(False)
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0, handletextpad=0)
     return ax

@@ -61,7 +61,7 @@ def razor_blocks(estimates: Estimates) -> Iterator[Block]:
 
 
 def classification_blocks(estimates: Estimates) -> Iterator[Block]:
-    if (estimates.sessions["task"] == "drawing").any():
+    if len(drawn := estimates.sessions.query("task == 'drawing'")):
         yield Plot(
             "Accuracy of the classifier",
             "Cued drawings that were classified as their cue, five-fold cross-validated, with"
@@ -71,24 +71,21 @@ def classification_blocks(estimates: Estimates) -> Iterator[Block]:
             lambda figure: people.plot_classification(estimates, figure.add_subplot()),
             tables=[Table("Accuracy by cue", people.cued_accuracy(estimates))],
         )
-    sessions = estimates.sessions.drop(columns=["group", "complete", "usable", "trials"])
-    note = (
-        "Right and cued count the trials with each cue. Unreadable traces span under half of the"
-        " path. The misclassification rates are Jeffreys estimates. Gamma is near 1 for someone"
-        " who draws samples of the posterior, and near 0 for someone who draws its mean. Motor SD"
-        f" is in {estimates.experiment.design.unit}."
-    )
-    for task, title in (("drawing", "Drawing sessions"), ("clicking", "Clicking sessions")):
-        if len(rows := sessions[sessions["task"] == task].drop(columns="task")):
-            if task == "drawing":
-                yield Table(title, rows, note)
-            else:
-                cued = rows.loc[:, :"cued_m2"].drop(columns="status")
-                yield Table(title, cued, "Cued trials on which the cued model was clicked.")
+        note = (
+            "Right and cued count the trials with each cue. Unreadable traces span under half of"
+            " the path. The misclassification rates are Jeffreys estimates. Gamma is near 1 for"
+            " someone who draws samples of the posterior, and near 0 for someone who draws its"
+            f" mean. Motor SD is in {estimates.experiment.design.unit}."
+        )
+        hidden = ["session", "group", "task", "trials", "complete", "usable"]
+        yield Table("Each person's classifier", drawn.drop(columns=hidden), note)
 
 
 def fit_blocks(estimates: Estimates) -> Iterator[Block]:
     """The paper's S6 and S7, or S8 and S9, and its tables of α."""
+    if len(clicked := estimates.sessions.query("task == 'clicking'")):
+        cued = clicked[["participant", "right_m1", "cued_m1", "right_m2", "cued_m2"]]
+        yield Table("Cued trials on which the cued model was clicked", cued, folded=True)
     if (fits := estimates.sensitivity) is None:
         yield f"No session has the {MIN_PROBES} usable probes that a fit needs."
         return
@@ -105,7 +102,12 @@ def fit_blocks(estimates: Estimates) -> Iterator[Block]:
         "Alpha has the session's misclassification rates in its likelihood; uncorrected does not."
         f" Sessions with fewer than {MIN_PROBES} usable probes are not fitted."
     )
-    yield Table("α of each session, with 95% intervals", fits.alphas.drop(columns="group"), note)
+    yield Table(
+        "α of each session, with 95% intervals",
+        fits.alphas.drop(columns="group"),
+        note,
+        folded=True,
+    )
     yield Plot(
         f"Sensitivity, slope and intercept (the paper's Figure S{first + 1})",
         "(a) α. (b, c) The least-squares line through each session's bins, whose ideal is dashed."
@@ -120,37 +122,33 @@ def fit_blocks(estimates: Estimates) -> Iterator[Block]:
 def further_blocks(estimates: Estimates) -> Iterator[Block]:
     """Equal-evidence probes and choice models, which the paper does not have."""
     fits, preference = estimates.sensitivity, estimates.equal_evidence
+    tables = []
     if preference:
-        yield Plot(
-            "Equal-evidence probes",
-            "Here fit and complexity add up to a set Bayes factor, and the dashed line is what a"
-            " Bayesian would do. Someone who goes by fit alone leans toward the more complex"
-            " model, and someone who likes smooth curves toward the smoother one.",
-            lambda figure: people.plot_equal_evidence(estimates, figure.add_subplot()),
-            size=(7.2, 2.4),
-            tables=[
-                Table("Equal-evidence choices of each session", preference.counts),
-                Table("Sign tests", preference.tests.query("level == 'all'"), _TESTS_NOTE),
-            ],
-        )
-    else:
-        yield "There is no usable equal-evidence probe."
-    if fits is None:
-        return
-    yield _confounds(estimates)
-    yield Plot(
-        "Choice models",
-        "“Bayesian” follows the log Bayes factor and “fit only” the difference in fit errors."
-        " “Weight or bias” and “lapse” each add one parameter to the Bayesian; “ignores dots” is a"
-        " fixed P(M1). Each session has its own parameters, and a person's BICs are summed. The"
-        f" winner must lead by {DECISIVE_BIC:g}.",
-        lambda figure: people.plot_choice_models(estimates, figure.add_subplot()),
-        size=(4.2, 2.0),
-        tables=[
+        tables += [
+            Table("Equal-evidence choices of each session", preference.counts),
+            Table("Their sign tests", preference.tests.query("level == 'all'"), _TESTS_NOTE),
+        ]
+    if fits:
+        tables += [
             Table("Each person's BIC above their best", fits.best_models),
             Table("Each session's BIC and parameters", fits.model_fits.drop(columns="group")),
-        ],
+        ]
+    if not tables:
+        return
+    yield Plot(
+        "Equal-evidence probes, and choice models",
+        "(a) Here fit and complexity add up to a set Bayes factor, and the dashed line is what a"
+        " Bayesian would do. Someone who goes by fit alone leans toward the more complex model, and"
+        " someone who likes smooth curves toward the smoother one. (b) “Bayesian” follows the log"
+        " Bayes factor and “fit only” the difference in fit errors. “Weight or bias” and “lapse”"
+        " each add one parameter to the Bayesian; “ignores dots” is a fixed P(M1). Each session has"
+        " its own parameters, a person's BICs are summed, and the winner must lead by"
+        f" {DECISIVE_BIC:g}.",
+        partial(_draw_further, estimates),
+        size=(7.2, 2.6),
+        tables=tables,
     )
+    yield _confounds(estimates)
 
 
 def _confounds(estimates: Estimates) -> str:
@@ -164,6 +162,12 @@ def _confounds(estimates: Estimates) -> str:
     if abs(difference) < 0.2:
         text += " A difference so small also leaves “Bayesian” and “fit only” nearly the same."
     return text
+
+
+def _draw_further(estimates: Estimates, figure: Figure) -> None:
+    probes, models = figure.subplots(1, 2, width_ratios=[5, 2])
+    title_panel(people.plot_equal_evidence(estimates, probes), "a", "Equal-evidence probes")
+    title_panel(people.plot_choice_models(estimates, models), "b", "Choice models")
 
 
 def _draw_fits(estimates: Estimates, figure: Figure) -> None:

@@ -64,8 +64,8 @@ def drawing_blocks(estimates: Estimates) -> Iterator[Block]:
         "Spectra, and two kernels (the paper's Figures S2 and S10)",
         "(a) The mean amplitude spectrum of cued drawings, less the line between their ends; thin"
         " lines are people. (b) Each kernel's likelihood given the dots, at the length scale and"
-        " signal SD that suit that person best. Above zero, the squared exponential is the"
-        " better. Dots are people and bars are medians.",
+        " signal SD that suit that person best. Above zero, the squared exponential beats the"
+        " neural-network kernel. Dots are people and bars are medians.",
         partial(_draw_spectra_and_kernels, estimates),
         tables=[
             Table("Mean amplitude", spectra.reset_index()),
@@ -97,7 +97,7 @@ def drawing_blocks(estimates: Estimates) -> Iterator[Block]:
         "Simulated drawings whose length scales spread evenly, in ratio, on both sides of the true"
         " one. One fit to them all comes out too short. The median of separate fits, which the"
         " figure above uses, is shown beside it. No responses are used.",
-        lambda figure: curves.plot_mixtures(estimates, mixtures, figure.add_subplot()),
+        lambda figure: curves.plot_mixtures(mixtures, figure.add_subplot()),
         size=(4.2, 2.6),
         tables=[Table(f"Fitted length scales ({design.unit})", mixtures)],
     )
