@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..rig.clock import Clock
+from ..rig.displays.offscreen import EYE_DISTANCE_M, Picture
 from ..rig.rendering.cameras import head_pose
 from ..schema.base import Floats
-
-TABLE = np.array([[0, -0.01, 0, 0], [0, 0, 0.01, 0.8], [-0.01, 0, 0, -0.2], [0, 0, 0, 1]])
-"""Task to room for a table in front of the default head, with its origin at (0, 0.8, −0.2)."""
+from .vr_textures import read_texture
 
 FRUSTA = ((-1.05, 0.85, -1.0, 0.9), (-0.85, 1.05, -1.0, 0.9))
-"""Tangents of the left, right, lower and upper edges of each eye's view. Lopsided, as real ones."""
+"""Tangents of the left, right, lower and upper edges of each eye's view. They are lopsided."""
 
 VSYNC_TO_PHOTONS_S = 0.011
 
@@ -39,11 +38,24 @@ class MockHeadset:
     tracking: bool = True
     focus: bool = True
     worn: bool = True
+    eye_distance_m: float = EYE_DISTANCE_M
+    room_to_standing: Floats = field(default_factory=lambda: np.eye(4))
+    textures: dict[int, int] = field(default_factory=dict)
+    """The OpenGL name last submitted for each eye."""
     frames: int = 0
     """How many frames have been submitted in full."""
     dropped_frames: int = 0
     vsync: int | None = None
     """The number of the refresh that began the current frame."""
+
+    def eye_to_head(self, eye: int) -> Floats:
+        """Eye 0 is the left."""
+        return head_pose(((eye - 0.5) * self.eye_distance_m, 0, 0))
+
+    def eye_images(self) -> tuple[Picture, Picture]:
+        """What the left and right eyes were last given. Call it while the display is open."""
+        require(len(self.textures) == 2, "No frame has been submitted.")
+        return read_texture(self.textures[0]), read_texture(self.textures[1])
 
     def wait_for_vsync(self) -> int:
         """Sleep until the next refresh, and return how many went by unused."""

@@ -8,11 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..rig.clock import Clock
-from ..rig.displays.offscreen import EYE_DISTANCE_M, Picture
 from ..rig.displays.opening import loading_openvr
 from ..schema.base import Floats
-from .vr_headset import MockHeadset, require
-from .vr_textures import read_texture
+from .vr_headset import MockHeadset
 
 
 @dataclass
@@ -22,12 +20,8 @@ class MockRuntime(MockHeadset):
     paused: bool = False
     """SteamVR asks the program to pause, but still takes its frames."""
     quit_acknowledged: bool = False
-    eye_distance_m: float = EYE_DISTANCE_M
-    room_to_standing: Floats = field(default_factory=lambda: np.eye(4))
     events: deque[str] = field(default_factory=deque)
     """Waiting to be polled, by their names in OpenVR less "VREvent_"."""
-    textures: dict[int, int] = field(default_factory=dict)
-    """The OpenGL name last submitted for each eye."""
 
     def quit(self) -> None:
         self.events.append("Quit")
@@ -46,11 +40,6 @@ class MockRuntime(MockHeadset):
         else:
             self.room_to_standing = np.linalg.inv(standing_origin)
             self.events.append("StandingZeroPoseReset")
-
-    def eye_images(self) -> tuple[Picture, Picture]:
-        """What the left and right eyes were last given. Call it while the display is open."""
-        require(len(self.textures) == 2, "No frame has been submitted.")
-        return read_texture(self.textures[0]), read_texture(self.textures[1])
 
 
 @contextmanager

@@ -129,7 +129,7 @@ class System:
 
     def getEyeToHeadTransform(self, eye: int) -> Any:
         self._library.optics_stale.discard(eye)
-        return _pose(head_pose(((eye - 0.5) * self._runtime.eye_distance_m, 0, 0)))
+        return _pose(self._runtime.eye_to_head(eye))
 
     def getRawZeroPoseToStandingAbsoluteTrackingPose(self) -> Any:
         # Raw space is centred on a base station, high in a corner.

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 TRACKING_LOST = "The headset has lost tracking"
 FOCUS_LOST = "The VR dashboard or another program has the headset"
 HEADSET_OFF = "The headset is not being worn"
+SEAT_RECENTRED = "The seated position was recentred; the task stays in place"
 ROOM_MOVED = "The room's origin moved; calibrate again before the next sitting"
 
 MIRROR_RATE_HZ = 30.0

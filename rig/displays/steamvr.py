@@ -14,7 +14,15 @@ from ..clock import Clock
 from ..interfaces import Refresh
 from ..rendering.cameras import FAR_M, NEAR_M, homogeneous
 from ..rendering.context import Graphics, system_gl
-from .headset import FOCUS_LOST, HEADSET_OFF, ROOM_MOVED, TRACKING_LOST, Paint, loader_muted
+from .headset import (
+    FOCUS_LOST,
+    HEADSET_OFF,
+    ROOM_MOVED,
+    SEAT_RECENTRED,
+    TRACKING_LOST,
+    Paint,
+    loader_muted,
+)
 
 _HEADSET = openvr.k_unTrackedDeviceIndex_Hmd
 _EYES = (openvr.Eye_Left, openvr.Eye_Right)
@@ -160,7 +168,7 @@ class SteamVR:
                     distance_mm = self._event.data.ipd.ipdMeters * 1000
                     notes.append(f"The eye distance changed to {distance_mm:.1f} mm")
                 case openvr.VREvent_SeatedZeroPoseReset:
-                    notes.append("The seated position was recentred; the task stays in place")
+                    notes.append(SEAT_RECENTRED)
                 case (
                     openvr.VREvent_StandingZeroPoseReset
                     | openvr.VREvent_ChaperoneRoomSetupCommitted

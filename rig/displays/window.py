@@ -99,6 +99,7 @@ def open_window(settings: DisplaySettings, clock: Clock) -> Iterator[Window]:
             # the pointer is, so it is held in the window and no click can land on another.
             cursor = glfw.CURSOR_HIDDEN if is_monitor else glfw.CURSOR_CAPTURED
             glfw.set_input_mode(handle, glfw.CURSOR, cursor)
+            glfw.focus_window(handle)
         window = Window(handle, monitor, clock)
         try:
             yield window

@@ -13,6 +13,7 @@ The last float is the kind. The shaders share these numbers.
 from struct import Struct
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..scene import Item, Line, Shape, Sphere, Text
 from .glyphs import GlyphAtlas
@@ -39,10 +40,11 @@ def pack_quads(item: Item, atlas: GlyphAtlas) -> bytes:
 
 
 def _segments(line: Line) -> bytes:
-    if len(line.points) == 0:
+    if len(line.points) == 0 or line.width <= 0:
         return b""
     # As complex numbers, points are copied whole, which is several times faster than by column.
     points = np.ascontiguousarray(line.points, dtype=np.float32).view(np.complex64)[:, 0]
+    points = _thinned(points, line.width / 3)
     padded = np.concatenate([points[:1], points, points[-1:], points[-1:]])
     count = max(len(points) - 1, 1)
     rows = bytearray(ROW.pack(*[0] * 8, *line.colour, line.width / 2, _SEGMENT)) * count
@@ -50,6 +52,14 @@ def _segments(line: Line) -> bytes:
     for corner, start in zip(corners, (1, 2, 0, 3), strict=True):
         corner[:] = padded[start : start + count]
     return bytes(rows)
+
+
+def _thinned(points: NDArray[np.complex64], step: float) -> NDArray[np.complex64]:
+    """Drops points that add less than `step` to the path, as most do in a 1 kHz trace."""
+    steps = np.floor(np.abs(points[1:] - points[:-1]).cumsum() / step)
+    keep = np.ones(len(points), bool)
+    keep[2:-1] = steps[1:-1] != steps[:-2]
+    return points[keep]
 
 
 def _glyphs(text: Text, atlas: GlyphAtlas) -> bytes:
