@@ -35,11 +35,14 @@ def belief(posterior: Floats, parameters: Floats, out: Floats) -> None:
         out[feature] = posterior[feature]
 
 
-# Means and SDs are those of our fits to the 22 people of Niv et al. (2015).
+# Means, SDs and correlations are those of our fits to the 22 people of Niv et al. (2015).
 LEARNER = Learner(
     name="bayes",
     label="Bayesian",
-    parameters=(Parameter("decay", mean=0.061, sd=0.045), inverse_temperature(mean=5.93, sd=1.43)),
+    parameters=(
+        Parameter("decay", mean=0.061, sd=0.045, correlation=0.39),
+        inverse_temperature(mean=5.93, sd=1.43),
+    ),
     initial=(1 / FEATURE_COUNT,) * FEATURE_COUNT,
     value=value,
     update=update,

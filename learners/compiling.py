@@ -19,7 +19,8 @@ def compiled(function: Function) -> Function:
     used: list[Any] = [function.__globals__.get(name) for name in function.__code__.co_names]
     callees = [cast(Any, callee).py_func for callee in used if is_jitted(callee)]
     function.__qualname__ += f"_{fingerprint(*callees)}"
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+    options: Any = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, njit(**options)(function))
 
 
 def fingerprint(*functions: Callable[..., Any]) -> str:

@@ -12,7 +12,7 @@ from ..schema.errors import InputError, SettingsError
 from ..schema.randomness import keyed_rng
 from .learner import Learner
 from .likelihood import log_likelihood, prepare
-from .scoring import climb
+from .scoring import Summit, climb
 
 
 class GammaPrior(NamedTuple):
@@ -32,32 +32,39 @@ def fit_learner(
 ) -> LearnerFit:
     """The parameters of highest likelihood, or of highest posterior density given a prior.
 
-    The first start is the learner's mean parameters, which is also the result if there are no
-    choices to go on. The others are uniform within the bounds (β: in its logarithm).
+    With no choices to go on, they are the learner's means.
     """
     if beta_prior and not all(0 < number < math.inf for number in beta_prior):
         raise SettingsError("The shape and the scale of the prior on β must be above 0.")
     prior = (float(beta_prior[0]), 1 / beta_prior[1]) if beta_prior else (1.0, 0.0)
-    limits = np.array([(p.low, p.high) for p in learner.parameters], dtype=np.float64).T
-    bounds = _with_log_beta(limits)
-    points = keyed_rng(seed, "fit", learner.name).uniform(*bounds, size=(starts, bounds.shape[1]))
-    points[0] = _with_log_beta(learner.vector())
+    bounds = _with_log_beta(learner.bounds)
+    points = _with_log_beta(starting_points(learner, starts=starts, seed=seed))
     replay = prepare(learner, choices)
-    summits = (climb(learner, replay, point, bounds, prior) for point in points)
-    best, height, likelihood = max(summits, key=lambda summit: summit[1])
-    if not math.isfinite(height):
+    summit = Summit(points[0])
+    for point in points:
+        summit = climb(learner, replay, point, bounds, prior, summit)
+    if not math.isfinite(summit.height):
         raise InputError(
             f"The learner {learner.name} gives values that are not finite numbers."
             " Check its functions and the bounds of its parameters."
         )
-    best[-1] = math.exp(best[-1])
+    best = np.append(summit.point[:-1], math.exp(summit.point[-1]))
     names = [parameter.name for parameter in learner.parameters]
     return LearnerFit(
         learner=learner.name,
-        parameters=dict(zip(names, best.clip(*limits).tolist(), strict=True)),
-        log_likelihood=likelihood,
+        parameters=dict(zip(names, best.clip(*learner.bounds).tolist(), strict=True)),
+        log_likelihood=summit.log_likelihood,
         choices=int(choices.scored.sum()),
     )
+
+
+def starting_points(learner: Learner, *, starts: int, seed: int) -> Floats:
+    """The learner's means, then rows that are uniform within its bounds (β: in its logarithm)."""
+    low, high = _with_log_beta(learner.bounds)
+    points = keyed_rng(seed, "fit", learner.name).uniform(low, high, (starts, len(low)))
+    points[:, -1] = np.exp(points[:, -1])
+    points[0] = learner.vector()
+    return points
 
 
 def held_out_log_likelihood(learner: Learner, choices: Choices, *, folds: int = 2) -> float:

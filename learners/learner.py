@@ -32,6 +32,8 @@ class Parameter:
     sd: float
     low: float = 0.0
     high: float = 1.0
+    correlation: float = 0.0
+    """With β, across simulated people."""
 
     def __post_init__(self) -> None:
         if not 0 < self.sd**2 < (self.mean - self.low) * (self.high - self.mean):
@@ -39,6 +41,8 @@ class Parameter:
                 f"No population of {self.name} between {self.low:g} and {self.high:g} has mean"
                 f" {self.mean:g} and SD {self.sd:g}. Put the mean inside, with a small positive SD."
             )
+        if not -1 <= self.correlation <= 1:
+            raise SettingsError(f"The correlation of {self.name} with β must be from -1 to 1.")
 
 
 def inverse_temperature(mean: float, sd: float) -> Parameter:
@@ -85,6 +89,11 @@ class Learner:
             raise SettingsError(
                 f"{self.name} needs an initial value for each of the nine features."
             )
+
+    @property
+    def bounds(self) -> Floats:
+        """The lowest and highest value of each parameter, shape (2, parameters)."""
+        return np.array([(p.low, p.high) for p in self.parameters], dtype=np.float64).T
 
     def start(self) -> Floats:
         """A fresh array of values."""
@@ -138,7 +147,7 @@ def _caller(role: str) -> Callable[..., Any]:
 value, update, belief = map(_caller, ("value", "update", "belief"))
 
 
-@compiled
+@_make_compilable
 def stimulus_at(display: Any, position: int) -> Stimulus:
     """A row of a display, shape (3, 3), as the tuple that learners take."""
     return display[position, 0], display[position, 1], display[position, 2]

@@ -21,13 +21,13 @@ def update(values: Floats, chosen: Stimulus, reward: float, parameters: Floats, 
         values[chosen[dimension]] = before[dimension] + learning_rate * prediction_error  # eq. 5
 
 
-# Means and SDs are those of our fits to the 22 people of Niv et al. (2015).
+# Means, SDs and correlations are those of our fits to the 22 people of Niv et al. (2015).
 LEARNER = Learner(
     name="rl",
     label="RL",
     parameters=(
-        Parameter("learning_rate", mean=0.122, sd=0.033),
-        Parameter("decay", mean=0.466, sd=0.094),
+        Parameter("learning_rate", mean=0.122, sd=0.033, correlation=-0.64),
+        Parameter("decay", mean=0.466, sd=0.094, correlation=-0.23),
         inverse_temperature(mean=10.33, sd=2.67),
     ),
     initial=(0.0,) * FEATURE_COUNT,

@@ -6,6 +6,7 @@ A point is the learner's parameters with log β in place of β.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,18 @@ from .likelihood import Replay, stimulus_values
 _NUDGE = 1e-7
 _TOLERANCE = 1e-8
 """Stop when a step is expected to gain less log likelihood than this."""
+_SAME_SUMMIT = 0.7
+"""Stop within this many standard errors of a summit that an earlier start has reached."""
+_LONGEST_STEP = 0.2
+"""As a share of a parameter's range. From a plateau, a Newton step overshoots by far."""
 _MAX_STEPS = 500
+
+
+class Summit(NamedTuple):
+    point: Floats
+    height: float = -math.inf
+    """The log likelihood plus the log prior."""
+    log_likelihood: float = -math.inf
 
 
 @compiled
@@ -77,15 +89,32 @@ def _propose(
             step[i] -= system[j, i] * step[j]
         step[i] /= system[i, i]
         gain += 0.5 * step[i] * (gradient[i] + damping * fisher[i, i] * step[i])
-        out[i] = min(max(point[i] + step[i], bounds[0, i]), bounds[1, i])
+        reach = _LONGEST_STEP * (bounds[1, i] - bounds[0, i])
+        move = min(max(step[i], -reach), reach)
+        out[i] = min(max(point[i] + move, bounds[0, i]), bounds[1, i])
     return gain
 
 
 @compiled
+def _distance(point: Floats, other: Floats, fisher: Floats) -> float:
+    """In standard errors."""
+    total = 0.0
+    for i in range(len(point)):
+        for j in range(len(point)):
+            total += (point[i] - other[i]) * fisher[max(i, j), min(i, j)] * (point[j] - other[j])
+    return math.sqrt(abs(total))
+
+
+@compiled
 def climb(
-    learner: Learner, replay: Replay, point: Floats, bounds: Floats, prior: tuple[float, float]
-) -> tuple[Floats, float, float]:
-    """The summit above `point`, its height, and the log likelihood there.
+    learner: Learner,
+    replay: Replay,
+    point: Floats,
+    bounds: Floats,
+    prior: tuple[float, float],
+    known: Summit,
+) -> Summit:
+    """The summit above `point`, or the `known` one if that is no lower.
 
     `bounds` has shape (2, parameters); `prior` is the shape and rate of a gamma density on β.
     """
@@ -114,6 +143,10 @@ def climb(
             point, candidate = candidate, point
             gradient, new_gradient = new_gradient, gradient
             fisher, new_fisher = new_fisher, fisher
+            # On a plateau everything is few standard errors away, so the heights must be near too.
+            just_below = 0 < known.height - height < _SAME_SUMMIT**2
+            if just_below and _distance(point, known.point, fisher) < _SAME_SUMMIT:
+                break
         elif height == -math.inf:
             break
         damping *= 0.2 if achieved > 0.6 else 1.0 if achieved > 0.25 else 4.0
@@ -122,4 +155,4 @@ def climb(
         expected = _propose(point, gradient, fisher, damping, bounds, candidate)
         if not expected > _TOLERANCE:
             break
-    return point, height, likelihood
+    return Summit(point, height, likelihood) if height > known.height else known

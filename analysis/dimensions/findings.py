@@ -67,8 +67,8 @@ def analyze_niv(path: Path, *, track: Track = untracked) -> Analysis:
     learning = Plot(
         "Figure 2. The learning curve",
         "The share of choices that held the target, with its standard error across people. It"
-        " corresponds to the baseline curve of the paper's Fig. 2A and B, and goes as far as a tenth"
-        " of the games lasted. The thin line is chance.",
+        " corresponds to the baseline curve of the paper's Fig. 2A and B, and goes as far as a"
+        " tenth of the games lasted. The thin line is chance.",
         lambda figure: plot_baseline(curves, "real", ax=figure.add_subplot()),
         size=(4.2, 2.8),
         tables=[Table("Accuracy on each trial of a game", curve_table)],

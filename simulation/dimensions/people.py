@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from ...learners.agent import Agent
 from ...learners.catalogue import find_learner
@@ -18,14 +19,17 @@ NAMING_THRESHOLD = 0.25
 def draw_player(observer: str, seed: int, pilot: Sequence[LearnerFit] = ()) -> Agent:
     """A person who learns as `observer` does.
 
-    Their parameters are those of one of the `pilot` fits. With none, each parameter is drawn by
-    itself from the beta distribution that has its stated bounds, mean and SD.
+    Their parameters are those of one of the `pilot` fits. With none, each parameter has the beta
+    distribution with its stated bounds, mean and SD, and is tied to β by a Gaussian copula.
     """
     rng = keyed_rng(seed, "player")
     if fits := [fit for fit in pilot if fit.learner == observer]:
         return Agent.fitted(fits[rng.integers(len(fits))])
     learner = find_learner(observer)
-    return Agent(learner, np.array([_draw(parameter, rng) for parameter in learner.parameters]))
+    tie = np.array([*(parameter.correlation for parameter in learner.parameters[:-1]), 1.0])
+    normals = rng.standard_normal(len(tie))
+    ranks = special.ndtr(tie * normals[-1] + np.sqrt(1 - tie**2) * normals)
+    return Agent(learner, np.array(list(map(_quantile, learner.parameters, ranks))))
 
 
 def choice_draws(protocol: DimensionsProtocol, seed: int) -> Floats:
@@ -64,8 +68,9 @@ def _rating(share: Floats) -> Floats:
     return np.round(np.interp(share, (0, 1), (RATINGS[0], RATINGS[-1])))
 
 
-def _draw(parameter: Parameter, rng: np.random.Generator) -> float:
+def _quantile(parameter: Parameter, rank: float) -> float:
     span = parameter.high - parameter.low
     mean, variance = (parameter.mean - parameter.low) / span, (parameter.sd / span) ** 2
     concentration = mean * (1 - mean) / variance - 1
-    return parameter.low + span * rng.beta(mean * concentration, (1 - mean) * concentration)
+    share = special.betaincinv(mean * concentration, (1 - mean) * concentration, rank)
+    return parameter.low + span * float(share)

@@ -63,15 +63,15 @@ def reward(layout: int, position: int, setting: Setting, draws: Floats) -> int:
 
 
 @compiled
-def best(scores: Floats, first: int, stop: int, draw: float) -> int:
-    """The index of the highest score in a range, with ties broken evenly by a uniform draw."""
+def best(scores: Floats, draw: float) -> int:
+    """The index of the highest score, with ties broken evenly by a uniform draw."""
     highest, tied = -math.inf, 0
-    for index in range(first, stop):
+    for index in range(len(scores)):
         highest = max(highest, scores[index])
-    for index in range(first, stop):
+    for index in range(len(scores)):
         tied += scores[index] >= highest - _TIED_WITHIN
     remaining = int(draw * tied)
-    for index in range(first, stop):
+    for index in range(len(scores)):
         remaining -= scores[index] >= highest - _TIED_WITHIN
         if remaining < 0:
             return index
@@ -81,9 +81,9 @@ def best(scores: Floats, first: int, stop: int, draw: float) -> int:
 @compiled
 def _separation(values: Floats, draws: Floats, scores: Floats) -> None:
     """The paper's rule: how many of a display's stimuli hold a dimension's top feature."""
-    colour = best(values, 0, 3, draws[0])
-    shape = best(values, 3, 6, draws[1])
-    texture = best(values, 6, 9, draws[2])
+    colour = best(values[0:3], draws[0])
+    shape = 3 + best(values[3:6], draws[1])
+    texture = 6 + best(values[6:9], draws[2])
     for display in range(len(scores)):
         a, b, c = _HOLDERS[display, colour], _HOLDERS[display, shape], _HOLDERS[display, texture]
         scores[display] = 1 + (b != a) + ((c != a) & (c != b))
@@ -151,5 +151,5 @@ def choose_layout(
                 scores[index] = scores[index] == 2
             elif kind == HURT:
                 scores[index] = -scores[index]
-        display = best(scores, 0, len(scores), draws[_DISPLAY_DRAW])
+        display = best(scores, draws[_DISPLAY_DRAW])
     return 6 * display + int(draws[_ORDER_DRAW] * 6)

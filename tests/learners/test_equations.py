@@ -1,0 +1,88 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+
+from occamlab.learners.agent import Agent
+from occamlab.learners.catalogue import find_learner
+from occamlab.learners.likelihood import log_likelihood, log_probabilities
+from occamlab.schema.choices import MISSED
+from occamlab.schema.errors import SettingsError
+
+RL, BAYES = find_learner("rl"), find_learner("bayes")
+RL_PARAMETERS = {"learning_rate": 0.2, "decay": 0.3, "beta": 7.0}
+ODDS = (0.75, 0.25)
+
+
+def by_matrices(choices, start, worth, learn, beta):
+    """The paper's equations on indicator vectors, sharing no code with the learners."""
+    result = []
+    for trial, shown in enumerate(np.eye(9)[choices.stimuli].sum(axis=2)):
+        if trial == 0 or choices.game[trial] != choices.game[trial - 1]:
+            values = np.full(9, start)
+        position = choices.position[trial]
+        result.append(log_softmax(beta * worth(values, shown))[position])
+        values = learn(values, shown[position], choices.reward[trial])
+    return result
+
+
+def test_rl_follows_equations_4_to_6(played):
+    _, choices = played()
+
+    def learn(values, chosen, reward):
+        return np.where(chosen, values + 0.2 * (reward - chosen @ values), 0.7 * values)
+
+    expected = by_matrices(choices, 0.0, lambda values, shown: shown @ values, learn, 7.0)
+    assert log_probabilities(RL, RL_PARAMETERS, choices) == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize(("high", "low"), [ODDS, (0.9, 0.4)])
+def test_bayes_follows_equations_1_to_4_under_the_protocols_odds(played, high, low):
+    _, choices = played(rewards={"target_probability": high, "other_probability": low})
+
+    def learn(prior, chosen, reward):
+        pays = np.where(chosen, high, low)
+        posterior = prior * (pays if reward else 1 - pays)
+        return 0.9 * posterior / posterior.sum() + 0.1 / 9
+
+    expected = by_matrices(
+        choices, 1 / 9, lambda p, shown: np.where(shown, high, low) @ p, learn, 5
+    )
+    found = log_probabilities(BAYES, {"decay": 0.1, "beta": 5.0}, choices)
+    assert found == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_missed_trial_teaches_nothing_and_counts_for_nothing(played):
+    _, choices = played()
+    missed = np.isin(np.arange(len(choices)), [0, 7, 30, 359])
+    with_misses = replace(
+        choices, position=np.where(missed, MISSED, choices.position), scored=~missed
+    )
+    arrays = {name: value[~missed] for name, value in vars(choices).items() if name != "odds"}
+    assert np.isnan(log_probabilities(RL, RL_PARAMETERS, with_misses)[missed]).all()
+    assert log_likelihood(RL, RL_PARAMETERS, with_misses) == log_likelihood(
+        RL, RL_PARAMETERS, replace(choices, **arrays)
+    )
+
+
+def test_a_range_that_starts_in_mid_game_keeps_what_was_learned_before_it(played):
+    _, choices = played()
+    whole = log_probabilities(RL, RL_PARAMETERS, choices)
+    part = log_likelihood(RL, RL_PARAMETERS, choices.between(45, 100))
+    assert part == pytest.approx(whole[44:100].sum())
+
+
+def test_an_agent_chooses_by_the_softmax_and_leaves_old_values_alone():
+    agent = Agent(RL, RL.vector(RL_PARAMETERS))
+    display, start = ((0, 3, 6), (1, 4, 7), (2, 5, 8)), RL.start()
+    values = agent.learn(start, (1, 4, 8), 1, ODDS)
+    picks = [agent.choose(values, display, ODDS, draw) for draw in np.arange(2000) / 2000]
+    expected = np.exp(log_softmax(7.0 * np.array([0.0, 0.4, 0.2])))
+    assert np.bincount(picks) / 2000 == pytest.approx(expected, abs=1e-3)
+    assert not start.any()
+
+
+def test_parameters_of_another_learner_are_refused():
+    with pytest.raises(SettingsError, match="bayes has the parameters decay, beta"):
+        BAYES.vector(RL_PARAMETERS)
