@@ -53,7 +53,8 @@ def record_provenance(studies: Sequence[StudySource], others: Sequence[Path] = (
     files = [(study.folder, session.path) for study in studies for session in study.sessions]
     files += [(study.folder, study.exclusions.path) for study in studies if study.exclusions.path]
     for source in others:
-        files += [(source, path) for path in sorted(source.rglob("*.mat")) or [source]]
+        inside = [*source.glob("[eE]xclusions.*"), *source.rglob("[!.]*.[mM][aA][tT]")]
+        files += [(source, path) for path in sorted(inside) or [source]]
     return Provenance(
         versions={"Python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
         protocols={study.protocol.name: study.protocol for study in studies},

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
+from ..records.deposit import is_deposit
 from ..records.tables import write_table
 from ..schema.errors import InputError
 from ..schema.progress import Track, untracked
@@ -85,14 +86,10 @@ def _check_paths(sources: Sequence[Path], out: Path) -> None:
 def _analyze_paper(
     paths: Sequence[Path], kind: SessionKind | None, track: Track
 ) -> tuple[Analysis, Provenance]:
-    if files := [path for path in paths if path.is_file()]:
+    if data_sets := [path for path in paths if path.is_file() or is_deposit(path)]:
         if len(paths) > 1:
-            raise InputError(f"{files[0]} is a data set of its own. Analyse it alone.")
-        if kind not in (None, "real"):
-            raise InputError(f"{files[0]} holds no {kind} sessions. Leave out --kind.")
-        from .dimensions.findings import analyze_niv
-
-        return analyze_niv(files[0], track=track), record_provenance([], files)
+            raise InputError(f"{data_sets[0]} is a data set of its own. Analyse it alone.")
+        return _analyze_data_set(paths[0], kind, track), record_provenance([], paths)
 
     studies = [open_source(path, kind) for path in paths]
     common_kind([(study.folder, study.kind) for study in studies])
@@ -110,6 +107,23 @@ def _analyze_paper(
 
     studies = [study.with_exclusions(ANALYSES) for study in studies]
     return analyze_studies(studies, track=track), record_provenance(studies)
+
+
+def _analyze_data_set(path: Path, kind: SessionKind | None, track: Track) -> Analysis:
+    if is_deposit(path):
+        from .deposit.findings import analyze_deposit
+
+        return analyze_deposit(path, kind=kind, track=track)
+    if path.suffix.lower() != ".mat":
+        raise InputError(
+            f"{path} cannot be analysed. Name a whole study folder, the Occam paper's Data.zip, or"
+            " the Niv lab's .mat file."
+        )
+    if kind not in (None, "real"):
+        raise InputError(f"{path} holds no {kind} sessions. Leave out --kind.")
+    from .dimensions.findings import analyze_niv
+
+    return analyze_niv(path, track=track)
 
 
 def _earlier_figures(out: Path) -> list[Path]:

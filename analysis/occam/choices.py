@@ -6,9 +6,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ...schema.base import Floats
 from ...schema.occam import MODELS, ModelName
-from .classifier import Classifier, Hand
+from .classifier import Classification, Classifier
 from .dataset import Design, Labels, Responses
 
 MIN_ACCURACY = 0.9
@@ -27,8 +26,7 @@ class Choices:
     responses: Responses
     choice: Labels
     """"M1" or "M2", or "" where the trace could not be used."""
-    log_odds: Floats | None = None
-    hand: Hand | None = None
+    classification: Classification | None = None
 
     def cued(self, model: ModelName) -> tuple[int, int]:
         """How many trials with this cue were answered with it, and out of how many."""
@@ -37,7 +35,7 @@ class Choices:
 
     @property
     def status(self) -> Status:
-        if self.hand is None:
+        if self.classification is None:
             return "clicked"
         counts = [self.cued(model) for model in MODELS]
         if any(total < MIN_CUED for _, total in counts):
@@ -51,24 +49,45 @@ class Choices:
         """Whether conclusions may be drawn from this session's probes."""
         return self.status in ("clicked", "classified")
 
-    def confusion(self, model: ModelName) -> float:
-        """How often a response meant as this model is recorded as the other."""
-        if self.hand is None:
+    def confusion(self, model: ModelName, kind: str = "standard") -> float:
+        """How often a response meant as this model is recorded as the other, in a kind of trial."""
+        if self.classification is None:
             return 0.0
         # Jeffreys' estimate. A rate of exactly 0 would let one misread drawing flatten a sigmoid.
         right, total = self.cued(model)
-        return (total - right + 0.5) / (total + 1)
+        rate = (total - right + 0.5) / (total + 1)
+        if kind == "standard" or total == 0:
+            return rate
+        # A model's own dots are easier than ambiguous ones, and more so for M2 than for M1. Left
+        # at the cued rates, a shaky hand would seem to prefer M1 by a point or so.
+        risk = self.classification.risk[MODELS.index(model)]
+        harder = risk[self.responses.kind == kind].mean() - risk[self.responses.cue == model].mean()
+        return max(0.0, rate + float(harder))
 
 
 def read_choices(responses: Responses, classifier: Classifier) -> Choices:
     if responses.drawings is None:
         assert responses.clicks is not None, "a session has drawings or clicks"
         return Choices(responses, responses.clicks)
-    hand, log_odds = classifier.cross_validate(
+    read = classifier.cross_validate(
         responses.drawings, responses.ends, responses.dots, responses.cue
     )
-    choice = np.select([log_odds > 0, log_odds <= 0], MODELS, "")
-    return Choices(responses, choice, log_odds, hand)
+    return Choices(responses, np.select([read.log_odds > 0, read.log_odds <= 0], MODELS, ""), read)
+
+
+def tabulate_confusion(sessions: list[Choices]) -> pd.DataFrame:
+    """The misclassification rates in each kind of trial that each session has."""
+    rows = [
+        (
+            s.responses.participant,
+            s.responses.session,
+            kind,
+            *(s.confusion(m, kind) for m in MODELS),
+        )
+        for s in sessions
+        for kind in np.unique(s.responses.kind).tolist()
+    ]
+    return pd.DataFrame(rows, columns=["participant", "session", "kind", "m1_as_m2", "m2_as_m1"])
 
 
 def tabulate_sessions(sessions: list[Choices]) -> pd.DataFrame:
@@ -94,7 +113,7 @@ def tabulate_trials(sessions: list[Choices], design: Design) -> pd.DataFrame:
 
 
 def _session_row(session: Choices) -> dict[str, object]:
-    responses, hand = session.responses, session.hand
+    responses, hand = session.responses, session.classification and session.classification.hand
     row: dict[str, object] = {
         "participant": responses.participant,
         "session": responses.session,
@@ -119,7 +138,7 @@ def _session_row(session: Choices) -> dict[str, object]:
 def _trial_rows(session: Choices) -> pd.DataFrame:
     responses = session.responses
     optional = {
-        "drawing_log_odds": session.log_odds,
+        "drawing_log_odds": session.classification and session.classification.log_odds,
         "authors_choice": responses.authors_choice,
         "response_time_s": responses.response_time_s,
     }

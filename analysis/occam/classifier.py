@@ -15,7 +15,7 @@ from scipy.optimize import nnls
 from ...schema.base import Floats
 from ...schema.occam import MODELS
 from ...stimuli.curves import observed, squared_exponential
-from .dataset import Design, Labels
+from .dataset import Design, Flags, Labels
 
 _FOLDS = 5
 _EXPONENTIAL_CM = 3.0
@@ -41,6 +41,19 @@ class Hand:
 
 
 @dataclass(frozen=True)
+class Classification:
+    """One person's drawings, classified."""
+
+    hand: Hand
+    log_odds: Floats
+    """Positive for M1; NaN for a drawing that holds a NaN."""
+    risk: Floats
+    """Shape (model, trial): how often that model's cued drawings would be misread, were their
+    departures from the posterior mean laid over this trial's. Some dots make the models draw alike.
+    """
+
+
+@dataclass(frozen=True)
 class Classifier:
     """Classifies drawings, shape (n, points), made for the stimuli `ends` and `dots`."""
 
@@ -55,11 +68,8 @@ class Classifier:
 
     def cross_validate(
         self, drawings: Floats, ends: Floats, dots: Floats, cue: Labels
-    ) -> tuple[Hand, Floats]:
-        """The hand that made the cued drawings, and every drawing's log odds.
-
-        A cued drawing is scored by a hand that was fitted without it.
-        """
+    ) -> Classification:
+        """Learn the hand from the cued drawings, each of which is scored by a fit without it."""
         residuals = self._residuals(drawings, ends, dots)
         cued = np.array([cue == name for name in MODELS]) & np.isfinite(residuals).all(axis=(0, 2))
         hand = self._fit(residuals, cued)
@@ -68,7 +78,7 @@ class Classifier:
         for held_out in (fold == number for number in np.unique(fold[fold > 0])):
             others = self._fit(residuals, cued & ~held_out)
             log_odds[held_out] = self._score(residuals[:, held_out], others)
-        return hand, log_odds
+        return Classification(hand, log_odds, self._risk(residuals, cued, hand))
 
     def _residuals(self, drawings: Floats, ends: Floats, dots: Floats) -> Floats:
         """Shape (model, trial, drawn point)."""
@@ -77,22 +87,36 @@ class Classifier:
         return (drawings - means)[..., self.design.drawn_points]
 
     def _score(self, residuals: Floats, hand: Hand) -> Floats:
-        whiteners = _whiteners(hand.gamma * self._components[:, 0] + hand.motor)
-        misfit = 0.5 * np.square(residuals @ whiteners.mT).sum(axis=2)
-        m1, m2 = np.log(whiteners.diagonal(0, 1, 2)).sum(axis=1, keepdims=True) - misfit
+        m1, m2 = _log_densities(residuals, self._whiteners(hand))
         return m1 - m2
 
-    def _fit(self, residuals: Floats, cued: np.ndarray) -> Hand:
+    def _risk(self, residuals: Floats, cued: Flags, hand: Hand) -> Floats:
+        whiteners = self._whiteners(hand)
+        risk = np.zeros(residuals.shape[:2])
+        for own, other in ((0, 1), (1, 0)):
+            departures = residuals[own, cued[own]]
+            densities = _log_densities(departures, whiteners)
+            gaps = (residuals[other] - residuals[own]) @ whiteners[other].T
+            # What moving a departure by each gap costs it under the other model, for every pair.
+            cost = departures @ whiteners[other].T @ gaps.T + np.vecdot(gaps, gaps) / 2
+            misread = (densities[other] - densities[own])[:, None] > cost
+            risk[own] = misread.sum(axis=0) / max(len(departures), 1)
+        return risk
+
+    def _whiteners(self, hand: Hand) -> Floats:
+        return _inverse_factors(hand.gamma * self._components[:, 0] + hand.motor)
+
+    def _fit(self, residuals: Floats, cued: Flags) -> Hand:
         """Maximum likelihood by Fisher scoring, each step a non-negative least-squares fit."""
         weights = TYPICAL_WEIGHTS
         if not cued.any():
             return self._hand(weights)
         counts = cued.sum(axis=1)[:, None, None]
         scatter = np.array([r[rows].T @ r[rows] for r, rows in zip(residuals, cued, strict=True)])
-        target = scatter / np.maximum(counts, 1)
+        target = scatter / np.maximum(counts, 1) - self._floor
         for _ in range(30):
             covariances = np.tensordot(weights, self._components, (0, 1)) + self._floor
-            whiteners = _whiteners(covariances) * counts**0.25
+            whiteners = _inverse_factors(covariances) * counts**0.25
             columns = whiteners[:, None] @ self._components @ whiteners.mT[:, None]
             columns = columns.swapaxes(0, 1).reshape(len(weights), -1)
             step, _ = nnls(columns.T, (whiteners @ target @ whiteners.mT).ravel())
@@ -123,5 +147,11 @@ class Classifier:
         return _FINEST_CM**2 * self._components[0, 1]
 
 
-def _whiteners(covariances: Floats) -> Floats:
+def _log_densities(residuals: Floats, whiteners: Floats) -> Floats:
+    """Shape (model, trial), less their constant."""
+    misfit = 0.5 * np.square(residuals @ whiteners.mT).sum(axis=2)
+    return np.log(whiteners.diagonal(0, 1, 2)).sum(axis=1, keepdims=True) - misfit
+
+
+def _inverse_factors(covariances: Floats) -> Floats:
     return np.asarray(np.linalg.inv(np.linalg.cholesky(covariances)), dtype=np.float64)

@@ -112,9 +112,10 @@ def neural_network(x: Floats, length_scales: Floats) -> Floats:
 
 
 def _by_cue(session: Choices, design: Design) -> Iterator[_Cued]:
-    responses, hand = session.responses, session.hand
+    responses = session.responses
     assert responses.drawings is not None
-    assert hand is not None
+    assert session.classification is not None
+    hand = session.classification.hand
     for cue in MODELS:
         rows = (responses.cue == cue) & (session.choice != "")
         trials = responses.drawings[rows], responses.ends[rows], responses.dots[rows]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...schema.progress import Track, untracked
 from .choice_models import best_models, fit_choice_models
-from .choices import Choices, read_choices, tabulate_sessions, tabulate_trials
+from .choices import Choices, read_choices, tabulate_confusion, tabulate_sessions, tabulate_trials
 from .classifier import Classifier
 from .comparisons import compare, meant_rates
 from .dataset import Experiment
@@ -56,15 +56,14 @@ def estimate(experiment: Experiment, *, track: Track = untracked) -> Estimates:
     trials["excluded_from"] = trials["participant"].map(
         {person: _exclusions(experiment, person) for person in sessions["participant"]}
     )
-    probes = (
-        trials[trials["usable"] & (trials["kind"] != "standard")]
-        .merge(sessions[[*SESSION, "m1_as_m2", "m2_as_m1"]], on=SESSION)
-        .assign(chose_m1=lambda probes: probes["choice"] == "M1")
-    )
-    sensitivity = _sensitivity(_included(probes, experiment, "psychometric"), experiment)
+    probes = trials[trials["usable"] & (trials["kind"] != "standard")]
+    probes = probes.assign(chose_m1=probes["choice"] == "M1")
+    fitted = _included(probes, experiment, "psychometric")
+    cued_rates = sessions[[*SESSION, "m1_as_m2", "m2_as_m1"]]
+    sensitivity = _sensitivity(fitted.merge(cued_rates, on=SESSION), experiment)
     alphas = sensitivity.alphas if sensitivity else sessions[SESSION].assign(alpha=np.nan)
 
-    probes = _included(probes, experiment, "preference")
+    probes = _included(probes, experiment, "preference").merge(tabulate_confusion(choices))
     equal_error = probes[probes["kind"] == "equal-error"]
     chance = recorded_rate(0.5, equal_error["m1_as_m2"], equal_error["m2_as_m1"])
     equal_evidence = predict(probes[probes["kind"] == "equal-evidence"], alphas)

@@ -20,10 +20,11 @@ ANALYSIS_METHODS = (
     " person's cued trials. A person's drawings were used only with at least"
     f" {MIN_CUED} cued trials of each model and {MIN_ACCURACY:.0%} five-fold cross-validated"
     " accuracy on each. Preferences were tested across people by two-sided sign tests, against the"
-    " rate that each person's misclassification alone would give. Proportions are medians and 95%"
-    " intervals of Beta posteriors under a uniform prior. In each session with at least"
-    f" {MIN_PROBES} probes, P(M1) = 1 / (1 + exp(−α · log Bayes factor)) was fitted by maximum"
-    " likelihood, with the misclassification rates in the likelihood."
+    " rate that each person's misclassification alone would give: their cued error rates, moved by"
+    " the change in errors when their cued departures were laid over the probes. Proportions are"
+    " medians and 95% intervals of Beta posteriors under a uniform prior. In each session with at"
+    f" least {MIN_PROBES} probes, P(M1) = 1 / (1 + exp(−α · log Bayes factor)) was fitted by"
+    " maximum likelihood, with the cued error rates in the likelihood."
 )
 
 

@@ -117,8 +117,8 @@ def _razor(estimates: Estimates) -> str:
         f"{verdict}. {overall[f'toward_{simpler.lower()}']} of {people(overall['people'])} leant"
         f" toward the simpler model, {simpler} (two-sided sign test,"
         f" {p_value(overall['p_two_sided'])}). Mean P(M1) was"
-        f" {listed(f'{p:.2f}' for p in levels['mean_p_m1'])} at fit error {listed(levels['level'])},"
-        f" with {_each_level(levels['p_two_sided'])}."
+        f" {listed(f'{p:.2f}' for p in levels['mean_p_m1'])} at fit error"
+        f" {listed(levels['level'])}, with {_each_level(levels['p_two_sided'])}."
         + (f" By task: {listed(each)}." if len(each) > 1 else "")
         + caveat
     )
@@ -180,7 +180,8 @@ def _sensitivity(estimates: Estimates) -> str:
         intercepts = ((lines["intercept_low"] <= 0) & (lines["intercept_high"] >= 0)).sum()
         sentences.append(
             f"Of {counted(len(lines), 'session')}, a slope of 1 lay within the 95% interval in"
-            f" {slopes} and an intercept of 0 in {intercepts}."
+            f" {slopes} and an intercept of 0 in {intercepts}. That check is weak, since those who"
+            " go by fit alone pass it too; the choice models are the sharper one."
         )
     if steps := int(np.isinf(alphas["alpha"]).sum()):
         sentences.append(f"In {counted(steps, 'session')} a step fitted best, so α is infinite.")
