@@ -54,7 +54,7 @@ def check_drift(calibration: Calibration, settings: RigSettings) -> Screen[Drift
         return Drift(handle_mm, None)
     headset_mm = yield from _within(
         1000 * room.TOLERANCE_M,
-        partial(locate_headset, sheet, (0, 0)),
+        partial(locate_headset, sheet, room.LEFT_REST),
         lambda position: 1000 * math.dist(position, rest),
         "The table or the VR room's origin has moved",
     )

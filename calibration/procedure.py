@@ -9,7 +9,7 @@ import numpy as np
 
 from ..rig.loop import Screen
 from ..rig.placement import on_table
-from ..rig.scene import GREY, WHITE, Area, Line, Sphere
+from ..rig.scene import GREY, WHITE, Area, Line, Sphere, Text
 from ..schema.base import Floats
 from ..schema.calibration import Calibration, Mark
 from ..schema.rig import RigSettings
@@ -25,6 +25,13 @@ SMALLEST_SHARE = 0.1
 
 SWEEP = "Sweep the handle round the edge of its reach"
 ALIGN = "Put the headset on and line the cursor up with your hand"
+_ALIGN_KEYS = Text(  # large enough to read in the headset
+    "Arrow keys: slide\nPage Up, Page Down: height\nComma, full stop: turn\n"
+    "Enter: done\nBackspace: start over",
+    x=12,
+    y=0,
+    size=1.3,
+)
 
 
 def guided_calibration(
@@ -45,11 +52,11 @@ def guided_calibration(
         workspace = Workspace(device_to_task=fit.device_to_task, task_to_room=on_table())
         share = share_within(workspace.to_task(outline), reach)
 
-    if not fit.failure and settings.display.kind != "window":
-        near, far = yield from _rest_headset(sheet)
-        headset_rest = tuple(near.tolist())
-        placed = workspace.model_copy(update={"task_to_room": room.table_under(near, far)})
-        workspace = yield from _align(sheet, placed, preview)
+    while not fit.failure and settings.display.kind != "window" and headset_rest is None:
+        left, right = yield from _rest_headset(sheet)
+        placed = workspace.model_copy(update={"task_to_room": room.table_under(left, right)})
+        if aligned := (yield from _align(sheet, placed, preview)):
+            workspace, headset_rest = aligned, tuple(left.tolist())
 
     return Calibration(
         made=datetime.now().astimezone(),
@@ -81,8 +88,8 @@ def _visit(
     points, marks = [*fitted, *held_out], []
     while (index := len(marks)) < len(points):
         advice = (
-            f"Mark {index + 1} of {len(points)}. Go by the printed sheet: x is forward and y is to"
-            " the left, in cm.\nBackspace goes back a mark. Esc stops."
+            f"Mark {index + 1} of {len(points)}. Go by the printed sheet.\n"
+            "Backspace goes back a mark. Esc stops."
         )
         position = yield from locate_handle(sheet, points[index], advice)
         if position is None:
@@ -115,28 +122,28 @@ def _sweep(sheet: Sheet, reach: Area, rough: Workspace, marks: Sequence[Mark]) -
 def _rest_headset(sheet: Sheet) -> Screen[tuple[Floats, Floats]]:
     advice = "This finds the sheet in the room."
     while True:
-        near = yield from locate_headset(sheet, (0, 0), advice)
-        if near is None:
+        left = yield from locate_headset(sheet, room.LEFT_REST, advice)
+        if left is None:
             continue
-        far = yield from locate_headset(sheet, (room.BASELINE_CM, 0), "")
-        if far is None:
+        right = yield from locate_headset(sheet, room.RIGHT_REST, "")
+        if right is None:
             continue
-        if not (doubt := room.doubt(near, far)):
-            return near, far
+        if not (doubt := room.doubt(left, right)):
+            return left, right
         advice = f"{doubt} Try again."
 
 
 def _align(
     sheet: Sheet, workspace: Workspace, preview: Callable[[Workspace], None]
-) -> Screen[Workspace]:
-    advice = (
-        "Peek under the headset to compare. Arrow keys slide the scene, Page Up and Page Down raise"
-        " and lower it, and comma and full stop turn it. Try near and far, then press Enter."
-    )
+) -> Screen[Workspace | None]:
+    """The workspace as the operator leaves it, or None after Backspace."""
+    advice = "Peek under the headset to compare, with your hand both near and far."
     cursor = Sphere(0, 0, 0.3, GREY)
     while True:
         preview(workspace)
-        frame = yield from show(sheet.scene(ALIGN, advice, cursor))
+        frame = yield from show(sheet.scene(ALIGN, advice, _ALIGN_KEYS, cursor))
+        if frame.pressed("backspace"):
+            return None
         # The headset may still be on the table, where a second Enter would skip this step.
         if frame.pressed(*CONFIRM) and not frame.fault:
             return workspace

@@ -10,11 +10,10 @@ from ..rig.loop import Frame, Screen
 from ..rig.scene import GREY, Area, Colour, Item, Line, Scene, Sphere, Text
 from ..schema.base import Floats
 from ..schema.errors import CalibrationError
-from ..schema.recording import LEFT_BUTTON
 
 Point: TypeAlias = tuple[float, float]
 
-CONFIRM = ("enter", " ", LEFT_BUTTON)
+CONFIRM = ("enter", " ")  # not a click, which may only be meant to focus the window
 HOLD_STILL = "Hold still"
 HOLD_S = 0.5
 LONGEST_GAP_S = 0.2

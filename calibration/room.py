@@ -5,8 +5,8 @@ import numpy as np
 from ..rig.placement import plane
 from ..schema.base import Floats
 
-BASELINE_CM = 20
-"""The headset is rested on (0, 0) and then this far forward."""
+LEFT_REST, RIGHT_REST = (0, 8), (0, -8)
+"""Where the headset is rested: on the sheet's near edge, which no device's base covers."""
 EYES_ABOVE_TABLE_M = 0.045
 """A first guess, which the operator corrects while wearing the headset."""
 TOLERANCE_M = 0.02
@@ -26,20 +26,20 @@ TURNS = {",": 1, ".": -1}
 _UP = np.array([0.0, 1.0, 0.0])
 
 
-def doubt(near: Floats, far: Floats) -> str | None:
+def doubt(left: Floats, right: Floats) -> str | None:
     """Why two resting places of the headset cannot be the two marks of a level sheet."""
-    apart, rise = float(np.linalg.norm(far - near)), abs(far[1] - near[1])
-    if abs(apart - BASELINE_CM / 100) > TOLERANCE_M:
-        return f"Those places were {100 * apart:.0f} cm apart, not {BASELINE_CM}."
+    apart, rise = float(np.linalg.norm(left - right)), abs(left[1] - right[1])
+    if abs(apart - (marked_cm := LEFT_REST[1] - RIGHT_REST[1]) / 100) > TOLERANCE_M:
+        return f"Those places were {100 * apart:.0f} cm apart, not {marked_cm}."
     if rise > TOLERANCE_M:
         return f"Those places differed by {100 * rise:.0f} cm in height."
     return None
 
 
-def table_under(near: Floats, far: Floats) -> Floats:
+def table_under(left: Floats, right: Floats) -> Floats:
     """Task to room. Runtimes know which way is up, so two places on a level table are enough."""
-    forward = (far - near) * (1 - _UP)
-    return plane(near - EYES_ABOVE_TABLE_M * _UP, forward / np.linalg.norm(forward), _UP)
+    forward, origin = np.cross(left - right, _UP), (left + right) / 2 - EYES_ABOVE_TABLE_M * _UP
+    return plane(origin, forward / np.linalg.norm(forward), _UP)
 
 
 def nudged(task_to_room: Floats, key: str) -> Floats:

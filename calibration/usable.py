@@ -1,5 +1,7 @@
 """Whether a stored calibration may be used for a session."""
 
+from typing import Any
+
 from ..rig.scene import Area
 from ..schema.calibration import Calibration
 from ..schema.devices import DeviceSettings
@@ -40,7 +42,7 @@ def require_usable(
     return calibration
 
 
-def _geometry(device: DeviceSettings) -> dict[str, object]:
+def _geometry(device: DeviceSettings) -> dict[str, Any]:
     """The settings that decide what a position means. A new port or baud rate changes nothing."""
     match device.driver:
         case "text-line":

@@ -30,7 +30,7 @@ class Calibration(Frozen):
     reach_cm: tuple[float, float, float]
     """The rectangle that the handle was seen to cover: near x, far x and half width."""
     headset_rest_m: tuple[float, float, float] | None = None
-    """Where in the room the headset was when it lay on (0, 0). None with a monitor."""
+    """Where in the room the headset was when it lay on the left mark. None with a monitor."""
     failure: str | None = None
     """Why it must not be used."""
 

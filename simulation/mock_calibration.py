@@ -111,7 +111,7 @@ class MockOperator:
 
     def _best_key(self) -> str:
         """The key that brings the scene nearest to the real sheet, or Enter if none helps."""
-        ends = np.array([(0, 0, 0, 1), (room.BASELINE_CM, 0, 0, 1)]).T
+        ends = np.array([(0, 0, 0, 1), (20, 0, 0, 1)]).T
 
         def mismatch(key: str) -> float:
             seen = room.nudged(self._mock.rig.workspace.task_to_room, key)

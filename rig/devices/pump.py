@@ -1,6 +1,7 @@
 """Joins a driver to a serial port, and keeps them joined."""
 
 import math
+import socket
 import struct
 from contextlib import suppress
 
@@ -97,6 +98,9 @@ class Pump:
         self._port = serial.serial_for_url(
             self._settings.port, self._settings.baud, timeout=0, write_timeout=0.1, exclusive=True
         )
+        # On socket://, pyserial would let TCP hold a short request back for tens of milliseconds.
+        if link := getattr(self._port, "_socket", None):
+            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         self._start_driver(self._clock.now())
 
     def _disconnect(self) -> None:

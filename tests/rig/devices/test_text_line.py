@@ -1,0 +1,73 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from occamlab.rig.devices.driver import Reading
+from occamlab.rig.devices.text_line import MAX_LINE_BYTES, TextLine
+from occamlab.schema.devices import DeviceSettings
+from occamlab.schema.errors import SettingsError
+
+
+def driver_for(**layout):
+    driver = TextLine(DeviceSettings().changed({"text_line": {"unit_mm": 1000, **layout}}))
+    driver.parse(b"\n", 0.0)
+    return driver
+
+
+@pytest.mark.parametrize(
+    ("layout", "line", "expected"),
+    [
+        ({}, b"7,1000,1.5,-2\r\n", Reading((1.5, -2, 0), 1000, 7)),
+        ({}, b" 7 , 1000 , +1.5e-01 , .5,\n", Reading((0.15, 0.5, 0), 1000, 7)),
+        ({"columns": ["y", "x"], "separator": " "}, b"1   2\n", Reading((2, 1, 0))),
+        ({"columns": ["x", "y", "z"], "separator": "\t"}, b"1\t2\t3\n", Reading((1, 2, 3))),
+        (
+            {"columns": ["skip", "time_ms", "x", "y", "buttons"], "separator": ";"},
+            b"POS;12;1;2;3\n",
+            Reading((1, 2, 0), 12, buttons=3),
+        ),
+    ],
+)
+def test_columns_and_separator_are_settings(layout, line, expected):
+    assert driver_for(**layout).parse(line, 0.0) == [expected]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [b"1,2,3", b"1,2,3,4,5", b"1,2,nan,4", b"1,2,1_0,4", b"1,2,,4", b"1,2.5,3,4", b"1,2,3.,4"],
+)
+def test_a_malformed_line_is_counted_and_the_next_is_read(line):
+    driver = driver_for()
+    assert driver.parse(line + b"\n5,6,7,8\n", 0.0) == [Reading((7, 8, 0), 6, 5)]
+    assert driver.rejected == 1
+
+
+def test_a_line_joined_half_way_is_never_read():
+    driver = driver_for(columns=["x", "y"])
+    driver.parse(b"1", 0.0)
+    driver.start(1.0)
+    assert driver.parse(b"2.5,3\n12.5,3\n", 1.0) == [Reading((12.5, 3, 0))]
+
+
+def test_a_flood_with_no_line_end_takes_no_memory_and_leaves_no_false_tail():
+    driver = driver_for(columns=["x", "y"])
+    assert driver.parse(b"9" * 100 * MAX_LINE_BYTES, 0.0) == []
+    assert driver.unparsed == b""
+    assert driver.parse(b"9,9\n1,2\n", 0.0) == [Reading((1, 2, 0))]
+
+
+@given(st.lists(st.integers(0, 400), max_size=30))
+def test_the_cuts_in_a_stream_change_nothing(cuts):
+    stream = b"".join(b"%d,%d,%d.25,-1\r\n" % (n, 1000 * n, n) for n in range(20))
+    driver, edges = driver_for(), [0, *sorted(cuts), len(stream)]
+    pieces = [stream[start:end] for start, end in pairwise(edges)]
+    readings = [reading for piece in pieces for reading in driver.parse(piece, 0.0)]
+    assert readings == [Reading((n + 0.25, -1, 0), 1000 * n, n) for n in range(20)]
+
+
+@pytest.mark.parametrize("columns", [["x"], ["x", "y", "x"], ["time_us", "time_ms", "x", "y"]])
+def test_impossible_columns_are_refused(columns):
+    with pytest.raises(SettingsError, match="columns"):
+        driver_for(columns=columns)
