@@ -9,6 +9,7 @@ import numpy as np
 
 from ..rig.clock import Clock
 from ..rig.displays.opening import loading_openvr
+from ..rig.rendering.cameras import homogeneous
 from ..schema.base import Floats
 from .vr_headset import MockHeadset
 
@@ -38,7 +39,7 @@ class MockRuntime(MockHeadset):
         if standing_origin is None:
             self.events.append("SeatedZeroPoseReset")
         else:
-            self.room_to_standing = np.linalg.inv(standing_origin)
+            self.room_to_standing = homogeneous(np.linalg.inv(standing_origin))
             self.events.append("StandingZeroPoseReset")
 
 

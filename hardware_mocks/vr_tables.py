@@ -125,7 +125,7 @@ class System:
             [0, 0, far / (near - far), far * near / (near - far)],
             [0, 0, -1, 0],
         ]
-        return openvr.HmdMatrix44_t.from_buffer_copy(np.array(rows, np.float32))
+        return openvr.HmdMatrix44_t.from_buffer_copy(np.array(rows, np.float32).tobytes())
 
     def getEyeToHeadTransform(self, eye: int) -> Any:
         self._library.optics_stale.discard(eye)
@@ -254,4 +254,4 @@ def _giving(table: Callable[[], object]) -> Callable[[Any], None]:
 
 
 def _pose(matrix: Floats) -> Any:
-    return openvr.HmdMatrix34_t.from_buffer_copy(matrix[:3].astype(np.float32))
+    return openvr.HmdMatrix34_t.from_buffer_copy(matrix[:3].astype(np.float32).tobytes())

@@ -16,6 +16,7 @@ from ..rig.clock import Clock
 from ..rig.displays import openxr
 from ..rig.displays.openxr_platform import TIME_EXTENSION
 from ..rig.displays.openxr_setup import SRGB8_ALPHA8
+from ..rig.rendering.cameras import homogeneous
 from ..schema.base import Floats
 from .vr_headset import FRUSTA, VSYNC_TO_PHOTONS_S, MockHeadset, require
 from .vr_textures import RGBA8
@@ -50,12 +51,13 @@ class MockOpenXR(MockHeadset):
 
     def recentre(self, standing_origin: Floats | None = None) -> None:
         """Reset the local space or, given its new pose in the room, the stage."""
-        change = xr.EventDataReferenceSpaceChangePending(None, xr.ReferenceSpaceType.LOCAL)
+        change = xr.EventDataReferenceSpaceChangePending()
+        change.reference_space_type = xr.ReferenceSpaceType.LOCAL
         if standing_origin is not None:
-            pose = _pose(self.room_to_standing @ standing_origin)
-            stage, now = xr.ReferenceSpaceType.STAGE, _nanoseconds(self.clock.now())
-            change = xr.EventDataReferenceSpaceChangePending(None, stage, now, True, pose)
-            self.room_to_standing = np.linalg.inv(standing_origin)
+            change.reference_space_type = xr.ReferenceSpaceType.STAGE
+            change.change_time, change.pose_valid = _nanoseconds(self.clock.now()), True
+            change.pose_in_previous_space = _pose(self.room_to_standing @ standing_origin)
+            self.room_to_standing = homogeneous(np.linalg.inv(standing_origin))
         self.events.append(change)
 
 
@@ -151,8 +153,9 @@ class _Calls:
             told["focus"] = runtime.focus
             runtime.enter(_State.FOCUSED if runtime.focus else _State.VISIBLE)
         if runtime.worn != told["worn"]:
-            told["worn"] = runtime.worn
-            runtime.events.append(xr.EventDataUserPresenceChangedEXT(None, runtime.worn))
+            presence = xr.EventDataUserPresenceChangedEXT()
+            told["worn"] = presence.is_user_present = runtime.worn
+            runtime.events.append(presence)
         if not runtime.events:
             raise xr.EventUnavailable
         return xr.EventDataBuffer.from_buffer_copy(bytes(runtime.events.popleft()).ljust(4096))
@@ -173,7 +176,8 @@ class _Calls:
         runtime.wait_for_vsync()
         period_s = 1 / runtime.refresh_rate_hz
         when = _nanoseconds(runtime.clock.now() + period_s + VSYNC_TO_PHOTONS_S)
-        return xr.FrameState(when, round(period_s * 1e9), runtime.should_render)
+        period = xr.Duration(round(period_s * 1e9))
+        return xr.FrameState(xr.Time(when), period, xr.Bool32(runtime.should_render))
 
     def begin_frame(self, session: Any, info: Any) -> None:
         require(not self._in_frame, "End each frame before beginning the next.")
@@ -181,7 +185,7 @@ class _Calls:
 
     def locate_space(self, space: Any, base: Any, time: int) -> Any:
         runtime = self._runtime
-        flags = (0b1111 if runtime.tracking else 0b0111) * runtime.pose_valid
+        flags = xr.SpaceLocationFlags((0b1111 if runtime.tracking else 0b0111) * runtime.pose_valid)
         return xr.SpaceLocation(flags, _pose(runtime.room_to_standing @ runtime.head))
 
     def locate_views(self, session: Any, info: Any) -> tuple[Any, list[Any]]:
@@ -191,7 +195,7 @@ class _Calls:
             xr.View(_pose(head @ runtime.eye_to_head(eye)), xr.Fovf(left, right, up, down))
             for eye, (left, right, down, up) in enumerate(np.arctan(FRUSTA))
         ]
-        return xr.ViewState(0b1111 * runtime.pose_valid), views
+        return xr.ViewState(xr.ViewStateFlags(0b1111 * runtime.pose_valid)), views
 
     def acquire_swapchain_image(self, swapchain: Any, info: Any) -> int:
         images = self._images[self._eye(swapchain)]

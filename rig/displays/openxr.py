@@ -78,7 +78,8 @@ class OpenXR:
                 self._drawn_views = self._views
             shows = self._views is not None and self._drawn_views is not None
             layers = [ctypes.pointer(self._layer())] if shows else []
-            xr.end_frame(self._session.handle, xr.FrameEndInfo(self._display_time, layers=layers))
+            ending = xr.FrameEndInfo(xr.Time(self._display_time), layers=layers)
+            xr.end_frame(self._session.handle, ending)
         self._graphics.activate()
 
     def _start(self) -> None:
@@ -138,7 +139,8 @@ class OpenXR:
 
     def _draw(self, paint: Paint, view: Any, swapchain: Swapchain) -> None:
         index = xr.acquire_swapchain_image(swapchain.handle, xr.SwapchainImageAcquireInfo())
-        xr.wait_swapchain_image(swapchain.handle, xr.SwapchainImageWaitInfo(xr.INFINITE_DURATION))
+        forever = xr.Duration(xr.INFINITE_DURATION)
+        xr.wait_swapchain_image(swapchain.handle, xr.SwapchainImageWaitInfo(forever))
         self._graphics.activate()  # the runtime may have made a context of its own current
         self._graphics.gl.disable_direct(_FRAMEBUFFER_SRGB)  # the colours are encoded already
         fov = view.fov

@@ -41,5 +41,5 @@ else:
         )
 
     def runtime_now_ns(instance: Any) -> int:
-        now = xr.timespec(*divmod(time.monotonic_ns(), 10**9))
+        now: Any = xr.timespec(*divmod(time.monotonic_ns(), 10**9))
         return xr.convert_timespec_time_to_time_khr(instance, now).value

@@ -189,8 +189,8 @@ class SteamVR:
     def _read_optics(self) -> list[Floats]:
         # These projections put depth from 0 to 1, which is harmless with no depth buffer.
         return [
-            np.array(self._system.getProjectionMatrix(eye, NEAR_M, FAR_M).m)
-            @ np.linalg.inv(_matrix(self._system.getEyeToHeadTransform(eye)))
+            np.array(self._system.getProjectionMatrix(eye, NEAR_M, FAR_M).m, np.float64)
+            @ homogeneous(np.linalg.inv(_matrix(self._system.getEyeToHeadTransform(eye))))
             for eye in _EYES
         ]
 

@@ -1,5 +1,6 @@
 """The window on the rig's PC: the participant's monitor, or the mirror beside a headset."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -36,7 +37,7 @@ class Window:
         self.graphics = Graphics(create_context(attach=True), self._activate)
         self.renderer = Renderer(self.graphics.gl)
         self.desk = WindowDesk(handle, clock)
-        self.monitor_name: str = glfw.get_monitor_name(monitor).decode(errors="replace")
+        self.monitor_name = os.fsdecode(glfw.get_monitor_name(monitor))
         self.refresh_rate_hz = float(glfw.get_video_mode(monitor).refresh_rate or _USUAL_RATE_HZ)
 
     def poll(self) -> str | None:
@@ -134,4 +135,4 @@ def _create(monitor: Any, size: tuple[int, int] | None, visible: bool) -> Any:
 
 def _failure(cure: str) -> RigError:
     _, cause = glfw.get_error()
-    return RigError(f"No window can be opened ({(cause or b'').decode(errors='replace')}).\n{cure}")
+    return RigError(f"No window can be opened ({os.fsdecode(cause or 'no reason given')}).\n{cure}")

@@ -3,7 +3,7 @@
 uniform sampler2D atlas;
 
 in vec2 place;
-flat in Quad quad;
+in Quad { LOOK FORM } quad;
 
 out vec4 pixel;
 
@@ -73,7 +73,7 @@ void main() {
     } else if (quad.kind == SPHERE) {
         // Lit from the eye, so that the brightest point, in the exact colour, marks the centre.
         float away = length(place);
-        float facing = sqrt(max(1.0 - pow(away / quad.radius, 2.0), 0.0));
+        float facing = sqrt(max(1.0 - away * away / (quad.radius * quad.radius), 0.0));
         pixel = vec4(quad.colour * mix(0.55, 1.0, facing), band(away, quad.radius, pixel_size));
     } else if (quad.kind == GLYPH) {
         float cover = textureGrad(atlas, place, 0.7 * across, 0.7 * up).r;

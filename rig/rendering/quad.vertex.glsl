@@ -10,7 +10,7 @@ in float radius;
 in float kind;
 
 out vec2 place;  // cm from the item's first point; for a glyph, its place in the atlas
-flat out Quad quad;
+out Quad { LOOK FORM } quad;
 
 // Room for a smoothed edge: three pixels, as the plane may be seen at a slant.
 float margin(vec2 point) {
@@ -24,7 +24,12 @@ void main() {
     vec2 origin = ends.xy;
     float reach = radius + margin(origin);
     vec3 position;
-    quad = Quad(int(kind), colour, radius, ends.zw - origin, more - origin.xyxy, int(more.x));
+    quad.kind = int(kind);
+    quad.pattern = int(more.x);
+    quad.colour = colour;
+    quad.radius = radius;
+    quad.end = ends.zw - origin;
+    quad.neighbours = more - origin.xyxy;
 
     if (quad.kind == SPHERE) {
         // A sphere's outline is exactly that of a slightly larger disc that faces the eye.

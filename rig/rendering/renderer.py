@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from importlib.resources import files
+from typing import Any
 
 import moderngl
 import numpy as np
@@ -22,8 +23,8 @@ class Renderer:
     def __init__(self, gl: moderngl.Context) -> None:
         self._gl = gl
         program = gl.program(vertex_shader=_shader("vertex"), fragment_shader=_shader("fragment"))
-        self._task_to_clip: moderngl.Uniform = program["task_to_clip"]
-        self._height_px: moderngl.Uniform = program["height_px"]
+        self._task_to_clip: Any = program["task_to_clip"]
+        self._height_px: Any = program["height_px"]
         self._atlas = GlyphAtlas(gl)
         self._buffer = gl.buffer(reserve=ROW.size, dynamic=True)
         self._quads = gl.vertex_array(program, [(self._buffer, *LAYOUT)])
@@ -45,7 +46,7 @@ class Renderer:
     def draw(self, target: moderngl.Framebuffer, task_to_clip: Floats) -> None:
         """Paint what was last loaded over whatever `target` holds."""
         # Set each time, since a VR runtime works in this context too.
-        gl = self._gl
+        gl: Any = self._gl
         target.use()
         gl.enable_only(gl.BLEND)
         gl.blend_func = gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE
