@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..schema.errors import OccamlabError
-from . import analyze, run, simulate, study
+from . import analyze, demo, fit, fit_learners, plan, rig, run, share, simulate, study
 from .output import errors
 
 app = typer.Typer(
@@ -16,15 +16,28 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
+    demo.demo,
     study.init,
+    plan.preview,
+    plan.power,
+    plan.recover,
+    rig.check,
+    rig.calibrate,
     run.run,
     study.status,
     study.withdraw,
     simulate.simulate,
     simulate.probes,
     analyze.analyze,
+    share.export,
+    share.replay,
 ):
     app.command()(command)
+
+fitting = typer.Typer(help="Fit curves, sigmoids or learners.", no_args_is_help=True)
+for command in (fit.curves, fit.psychometric, fit_learners.learners):
+    fitting.command()(command)
+app.add_typer(fitting, name="fit")
 
 
 def main() -> None:

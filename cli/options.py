@@ -1,9 +1,12 @@
 """Arguments that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal, TypeAlias
 
 import typer
+
+from ..schema.errors import SettingsError
 
 StudyFolder: TypeAlias = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.")]
 ParticipantId: TypeAlias = Annotated[
@@ -18,3 +21,12 @@ ObserverName: TypeAlias = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The kind of model participant. A wrong name lists them."),
 ]
+
+
+def trial_range(typed: str) -> range:
+    """The trial numbers that "7" or "101-105" stands for."""
+    if found := re.fullmatch(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?", typed):
+        first, last = int(found[1]), int(found[2] or found[1])
+        if 1 <= first <= last:
+            return range(first, last + 1)
+    raise SettingsError(f"--trials cannot be {typed!r}. Count upwards from 1, like 7 or 1-500.")

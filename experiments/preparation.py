@@ -1,5 +1,8 @@
 """Giving a freshly opened rig its workspace, before a session starts."""
 
+from ..calibration.drift import check_drift
+from ..calibration.usable import require_usable
+from ..records.calibrations import newest_calibration
 from ..records.roster import Roster
 from ..rig.loop import Rig
 from ..rig.placement import before_eyes, mouse_workspace
@@ -7,6 +10,7 @@ from ..schema.calibration import Calibration
 from ..schema.protocols import StudyProtocol
 from ..schema.rig import RigSettings
 from .pages import GO_ON, page
+from .studies import hand_reach
 
 
 def prepare(
@@ -17,7 +21,10 @@ def prepare(
         if settings.display.kind != "window":
             _place_before_eyes(rig)
         return None
-    return None
+    calibration = require_usable(newest_calibration(roster), settings, hand_reach(protocol))
+    rig.workspace = calibration.workspace
+    rig.play(check_drift(calibration, settings))
+    return calibration
 
 
 def _place_before_eyes(rig: Rig) -> None:

@@ -8,6 +8,7 @@ from ..experiments.pages import PROMPT
 from ..experiments.preparation import prepare
 from ..experiments.sitting import Report, Station, sit
 from ..hardware_mocks.assembly import MockRig, mock_rig
+from ..records.calibrations import newest_calibration
 from ..records.reading import SessionSummary, read_session
 from ..records.study import open_study
 from ..rig.clock import Clock, VirtualClock
@@ -16,11 +17,9 @@ from ..schema.randomness import derive_seed
 from ..schema.recording import LEFT_BUTTON
 from ..schema.session import SessionHeader
 from .cohort import write_ground_truth
+from .mock_calibration import DRAW_EVERY, MockOperator
 from .participant import Observer, Participant
 from .studies import find_observer
-
-DRAW_EVERY = 200
-"""Software rendering is slow, so only some frames are rasterised. All are submitted."""
 
 
 def run_mock_session(
@@ -49,7 +48,13 @@ def run_mock_session(
             mock.watchers.append(lambda scene: person.see(scene, mock))
             if on_open:
                 on_open(mock)
-            calibration = prepare(mock.rig, mock.settings, roster, protocol)
+            calibration = None
+            # Unlike a real rig, the mock one needs no calibration, but it uses one that was made.
+            if settings.uses_mouse or newest_calibration(roster):
+                operator = MockOperator(mock).see
+                mock.watchers.append(operator)
+                calibration = prepare(mock.rig, mock.settings, roster, protocol)
+                mock.watchers.remove(operator)
             yield Station(mock.rig, mock.settings, calibration)
 
     summary = sit(

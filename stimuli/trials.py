@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..schema.base import Floats
 from ..schema.occam import MODELS, ModelName, OccamProtocol, OccamTrial, TrialKind, TrialMix
 from .curves import observed, protocol_models
 from .probes import EqualError, EqualEvidence, Target, check_reachable, draw_ends, draw_probes
@@ -49,6 +50,15 @@ def check_targets(protocol: OccamProtocol) -> None:
             check_reachable(protocol, slot.source)
 
 
+def draw_curves(
+    protocol: OccamProtocol, name: ModelName, count: int, rng: np.random.Generator
+) -> tuple[Floats, Floats, Floats]:
+    """Curves from one model, with their noisy dots and their ends."""
+    model, ends = protocol_models(protocol)[name], draw_ends(protocol, count, rng)
+    curves = model.curve.sample(ends, rng)
+    return curves, rng.normal(curves[:, protocol.geometry.dot_points], model.noise_sd), ends
+
+
 def draw_trial(
     protocol: OccamProtocol,
     slot: Slot,
@@ -60,9 +70,7 @@ def draw_trial(
     """A fresh stimulus for a slot."""
     models, source = protocol_models(protocol), slot.source
     if isinstance(source, str):
-        (ends,) = draw_ends(protocol, 1, rng)
-        curve = models[source].curve.sample(ends, rng)
-        dots = rng.normal(curve[list(protocol.geometry.dot_points)], models[source].noise_sd)
+        (curve,), (dots,), (ends,) = draw_curves(protocol, source, 1, rng)
     else:
         curve = None
         (dots,), (ends,) = draw_probes(protocol, source, 1, rng)

@@ -15,7 +15,7 @@ from ...schema.base import Floats
 from ...schema.occam import MODELS, Click, Drawing, ModelName, OccamProtocol, OccamTrial
 from ...schema.recording import LEFT_BUTTON, RIGHT_BUTTON
 from ...schema.session import Response, SessionHeader, Step
-from ...stimuli.curves import ends_at, protocol_models
+from ...stimuli.trials import draw_curves
 
 CUE_COLOURS: dict[ModelName | None, Colour] = {
     "M1": (1.0, 0.87, 0.1),
@@ -23,6 +23,9 @@ CUE_COLOURS: dict[ModelName | None, Colour] = {
     None: GREY,
 }
 RED: Colour = (0.95, 0.2, 0.15)
+
+BLANK_S = 0.2
+"""Between trials, so that each stimulus has a clear onset."""
 
 # Sizes in cm, at a scale of 1.
 END_RADIUS = 0.5
@@ -35,10 +38,8 @@ TRACE_STEP = 0.04
 
 def reach(protocol: OccamProtocol) -> Area:
     """What the hand must be able to cover: the whole path, and 99% of the trials' dots."""
-    models, x = protocol_models(protocol), protocol.path_x
-    rng = np.random.default_rng(0)
-    ends = ends_at(rng.normal(0, protocol.scale * protocol.geometry.end_sd_cm, 10_000))
-    widest = [np.abs(models[name].dots.sample(ends, rng)).max(axis=1) for name in MODELS]
+    x, rng = protocol.path_x, np.random.default_rng(0)
+    widest = [np.abs(draw_curves(protocol, name, 5000, rng)[1]).max(axis=1) for name in MODELS]
     return Area(float(x[0]), float(x[-1]), float(np.quantile(widest, 0.99)))
 
 
@@ -83,7 +84,7 @@ class OccamScreens:
         if step.kind == "standard" and step.curve_y is not None:
             shown += (self._line(self._smooth(step.curve_y), RED),)
         yield from linger(self._scene(*shown), self._pace.feedback_s)
-        yield from linger(self._scene(), 0.2)  # a blank, so that each stimulus has a clear onset
+        yield from linger(self._scene(), BLANK_S)
 
     def _draw(self, trial: OccamTrial) -> Screen[Response]:
         frame = yield from self._rest_at_start(trial)

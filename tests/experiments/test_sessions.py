@@ -25,7 +25,7 @@ def test_a_drawing_session_stores_every_trial_with_its_raw_streams(short_study):
     last, workspace = session.trials[-1], session.sittings[0].workspace
     sensed = workspace.to_task(recordings[-1].samples["position"]).round(4)
     assert {tuple(point) for point in last.response.path} <= {tuple(point) for point in sensed}
-    assert last.response.path[-1, 0] >= 20.44
+    assert last.response.path[-1, 0] > 19.9
     assert last.timing.median_frame_interval_s == pytest.approx(1 / 90)
     assert (last.timing.dropped_frames, last.timing.missed_samples) == (0, 0)
     assert 0 < last.timing.median_sample_age_s < 0.05

@@ -1,0 +1,161 @@
+"""A stored trial again: its recorded frames are fed through the screens that first showed it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from ..records.reading import read_recording, read_session
+from ..records.study import open_study
+from ..rig.clock import RealClock
+from ..rig.displays.offscreen import open_offscreen
+from ..rig.displays.opening import open_display
+from ..rig.interfaces import Refresh
+from ..rig.loop import Frame, Result, Screen, play
+from ..rig.placement import on_table
+from ..rig.recorder import recorded_frames
+from ..rig.scene import GREY, Scene, Text
+from ..schema.base import Floats
+from ..schema.displays import DisplaySettings
+from ..schema.errors import InputError
+from ..schema.progress import Track, untracked
+from ..schema.recording import SAMPLE
+from ..schema.session import Record, Session, SessionKind
+from .script import Screens
+from .studies import screens_for
+
+ANIMATION_HZ = 25
+ANIMATION_SIZE = (560, 420)
+MAX_ANIMATION_S = 120
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """One frame, as the participant had it."""
+
+    scene: Scene
+    duration_s: float
+    task_to_room: Floats
+    head: Floats | None
+    """None on a monitor, and in sessions simulated without a rig."""
+
+
+def replay(
+    study: str | PathLike[str],
+    participant: str,
+    *,
+    session: int = 1,
+    trials: range | None = None,
+    out: str | PathLike[str] | None = None,
+    kind: SessionKind | None = None,
+    track: Track = untracked,
+) -> None:
+    """Show trials in a window until Esc is pressed, or save them as the animation `out`.
+
+    By default a window shows the whole session, and an animation its first trial.
+    """
+    member = open_study(study).roster(kind).member(participant)
+    paths = {summary.header.session: summary.path for summary in member.sessions}
+    if session not in paths:
+        raise InputError(f"{member.participant} has no session {session}, only {list(paths)}.")
+    if out is None:
+        _show(glimpses(paths[session], trials))
+    else:
+        _animate(glimpses(paths[session], trials or range(1, 2)), Path(out), track)
+
+
+def glimpses(session_file: Path, trials: range | None = None) -> Iterator[Glimpse]:
+    """Every frame of the finished trials with these numbers."""
+    session = read_session(session_file)
+    done = session.trials
+    if not done or (trials is not None and not 1 <= trials[0] <= trials[-1] <= len(done)):
+        raise InputError(f"That session has {len(done)} finished trials. Choose among them.")
+    screens = screens_for(session.header)
+    chosen = done if trials is None else [done[number - 1] for number in trials]
+    return (g for record in chosen for g in _relive(session_file, session, record, screens))
+
+
+def _relive(path: Path, session: Session, record: Record, screens: Screens) -> list[Glimpse]:
+    assert record.response is not None
+    workspace = session.sittings[record.sitting].workspace
+    task_to_room = workspace.task_to_room if workspace else on_table()
+    seen: list[Glimpse] = []
+    last = Frame(0.0, 0.0, None, np.empty((0, 2)), np.empty(0, SAMPLE), (), Refresh(0.0))
+
+    def run(screen: Screen[Result], frames: Iterator[Frame]) -> None:
+        def flip(scene: Scene) -> Frame:
+            nonlocal last
+            last = next(frames)
+            duration_s = last.refresh.photon_time - last.shown_at
+            labelled = _labelled(scene, session.header.kind, record)
+            seen.append(Glimpse(labelled, duration_s, task_to_room, last.refresh.head))
+            return last
+
+        play(screen, flip)
+
+    if workspace and (recording := read_recording(path, record)):
+        frames = list(recorded_frames(recording, workspace))
+        run(screens.ask(record.step), iter(frames[recording.first_frame :]))
+    run(screens.feedback(record.step, record.response), _at_rest(last))
+    return seen
+
+
+def _at_rest(frame: Frame) -> Iterator[Frame]:
+    """Frames in which time passes and nothing moves. Feedback takes no input."""
+    for time in count(frame.refresh.photon_time, 0.01):
+        refresh = replace(frame.refresh, photon_time=time + 0.01)
+        yield replace(frame, time=time, shown_at=time, presses=(), refresh=refresh)
+
+
+def _labelled(scene: Scene, kind: SessionKind, record: Record) -> Scene:
+    size = (scene.area.far_x - scene.area.near_x) / 32
+    text = f"{kind.capitalize()} session, trial {record.step.number}"
+    label = Text(text, scene.area.near_x + size, 0.0, size, GREY)
+    return replace(scene, items=(*scene.items, label))
+
+
+def _resampled(film: Iterator[Glimpse], rate_hz: float) -> Iterator[Glimpse]:
+    """The glimpse that is on show at each tick."""
+    ahead_s = 0.0
+    for glimpse in film:
+        ahead_s += glimpse.duration_s
+        while ahead_s > 0:
+            yield glimpse
+            ahead_s -= 1 / rate_hz
+
+
+def _show(film: Iterator[Glimpse]) -> None:
+    with open_display(DisplaySettings(kind="window"), RealClock()) as (display, desk):
+        assert desk is not None
+        for glimpse in _resampled(film, display.refresh_rate_hz):
+            display.wait_frame()
+            display.show(glimpse.scene, glimpse.task_to_room)
+            if any(press.name == "escape" for press in desk.presses()):
+                return
+
+
+def _animate(film: Iterator[Glimpse], out: Path, track: Track) -> None:
+    if out.suffix.lower() not in (".gif", ".png", ".webp"):
+        raise InputError(f"{out} is not an animation's name. End it in .gif, .png or .webp.")
+    ticks = []
+    for glimpse in _resampled(film, ANIMATION_HZ):
+        ticks.append(glimpse)
+        if len(ticks) > MAX_ANIMATION_S * ANIMATION_HZ:
+            raise InputError(f"An animation lasts at most {MAX_ANIMATION_S} s. Take fewer trials.")
+
+    images = []
+    with open_offscreen() as offscreen:
+        for g in track(ticks, "Rendering"):
+            pixels = (
+                offscreen.monitor_view(g.scene, size=ANIMATION_SIZE)
+                if g.head is None
+                else offscreen.eye_view(g.scene, g.task_to_room, g.head, size=ANIMATION_SIZE)
+            )
+            images.append(Image.fromarray(pixels).quantize(method=Image.Quantize.FASTOCTREE))
+    out.parent.mkdir(parents=True, exist_ok=True)
+    first, *rest = images
+    first.save(out, save_all=True, append_images=rest, duration=1000 // ANIMATION_HZ, loop=0)

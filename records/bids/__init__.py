@@ -1,0 +1,1 @@
+"""Export to the Brain Imaging Data Structure, with its behavioural and motion extensions."""

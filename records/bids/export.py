@@ -1,0 +1,193 @@
+"""Writing a study as a BIDS data set."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...schema.errors import InputError
+from ...schema.progress import Track, untracked
+from ...schema.session import Record, Session, SessionHeader, SessionKind
+from ...schema.workspace import Workspace
+from ..reading import read_recording, read_session
+from ..roster import Member
+from ..settings_files import to_toml
+from ..study import open_study
+from ..tables import write_table
+from .columns import describe
+from .motion import HAND, HEAD, TrackingSystem, as_tsv
+from .steps import steps_table
+
+BIDS_VERSION = "1.10.0"
+
+
+def export_bids(
+    study: str | PathLike[str],
+    *,
+    out: str | PathLike[str],
+    kind: SessionKind | None = None,
+    notes_and_dates: bool = False,
+    track: Track = untracked,
+) -> Path:
+    """Write a study's sessions to the new folder `out`, which appears whole or not at all.
+
+    Withdrawn people, host names and paths are always left out; notes and dates by default.
+    """
+    out = Path(out)
+    roster = open_study(study).roster(kind)
+    members = [member for member in roster.members() if member.withdrawal is None]
+    if not members:
+        raise InputError(f"{study} has no {roster.kind} sessions to export.")
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise InputError(f"{out} already holds something. Name a new or empty folder.")
+    roster.check_protocol(members[0].sessions[0].header.protocol, members)
+
+    out = out.resolve()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".export-", dir=out.parent) as scratch:
+        root = Path(scratch, "data")
+        labels = _labels(members)
+        _write_overview(root, members, labels)
+        for member, label in track(zip(members, labels, strict=True), "Exporting", len(members)):
+            _write_person(root / label, member, notes_and_dates)
+        if out.exists():
+            out.rmdir()
+        root.rename(out)
+    return out
+
+
+def _labels(members: Sequence[Member]) -> list[str]:
+    """BIDS allows only letters and digits, so other IDs lose characters and may gain a number."""
+    plain = ["".join(c for c in m.participant if c.isascii() and c.isalnum()) for m in members]
+    uses = Counter(label.lower() for label in plain)
+    if "" in uses or max(uses.values()) > 1:
+        plain = [f"{label}n{number:03}" for number, label in enumerate(plain, 1)]
+    return [f"sub-{label}" for label in plain]
+
+
+def _write_overview(root: Path, members: Sequence[Member], labels: Sequence[str]) -> None:
+    headers = [member.sessions[0].header for member in members]
+    protocol, kind = headers[0].protocol, headers[0].kind
+    name = f"{kind.capitalize()} data: {type(protocol).__doc__}"
+    _write_json(
+        root / "dataset_description.json",
+        {
+            "Name": name,
+            "BIDSVersion": BIDS_VERSION,
+            "DatasetType": "raw",
+            "GeneratedBy": [{"Name": "occamlab", "Version": version("occamlab")}],
+        },
+    )
+    _write_text(
+        root / "README",
+        f"{name}\n\nEvery session followed code/protocol.toml. A run is one sitting: a session that"
+        " was resumed has several. Events list every attempt, so keep the rows with a trial number"
+        " and spoiled = 0. Onsets and the motion files' latency channels share a zero.\n",
+    )
+    _write_text(root / "code" / "protocol.toml", to_toml(protocol))
+    people = {
+        "participant_id": labels,
+        "study_id": [header.participant for header in headers],
+        "group": [header.group for header in headers],
+        "counterbalance": [header.counterbalance for header in headers],
+        "data_kind": kind,
+    }
+    write_table(pd.DataFrame(people), root / "participants.tsv")
+    meanings = {
+        "study_id": "The ID under which the person was run.",
+        "group": "The order of the sessions.",
+        "counterbalance": "In clicking sessions, M1 was on the left button if 0, else the right.",
+        "data_kind": "Whether the data is real, from a pilot, or simulated.",
+    }
+    _write_json(root / "participants.json", {k: {"Description": v} for k, v in meanings.items()})
+
+
+def _write_person(folder: Path, member: Member, notes_and_dates: bool) -> None:
+    private = []
+    for summary in member.sessions:
+        session, name = read_session(summary.path), f"ses-{summary.header.session}"
+        for sitting in range(len(session.sittings)):
+            if records := [record for record in session.records if record.sitting == sitting]:
+                _write_run(folder / name, summary.path, session, records)
+        if session.records:
+            notes = " / ".join(event.detail for event in session.events if event.name == "note")
+            started = session.sittings[0].started.isoformat(timespec="seconds")
+            private.append({"session_id": name, "acq_time": started, "notes": notes or "n/a"})
+    if notes_and_dates and private:
+        write_table(pd.DataFrame(private), folder / f"{folder.name}_sessions.tsv")
+        meaning = {"notes": {"Description": "The experimenter's notes."}}
+        _write_json(folder / f"{folder.name}_sessions.json", meaning)
+
+
+def _write_run(folder: Path, source: Path, session: Session, records: Sequence[Record]) -> None:
+    header, number = session.header, records[0].sitting
+    stem = f"{folder.parent.name}_{folder.name}_task-{header.task}"
+    run = f"run-{number + 1}"
+    sitting, start_s = session.sittings[number], None
+    if sitting.workspace and sitting.rig and (first := read_recording(source, records[0])):
+        times = [*first.samples["time"][:1], records[0].started_s]
+        start_s = float(min(times))
+        for system in [HAND] if sitting.rig.display.kind == "window" else [HAND, HEAD]:
+            prefix = folder / "motion" / f"{stem}_tracksys-{system.name}_{run}"
+            _write_motion(prefix, system, source, records, sitting.workspace, start_s, header)
+
+    table = steps_table(records, start_s)
+    path = folder / "beh" / f"{stem}_{run}_{'beh' if start_s is None else 'events'}.tsv"
+    write_table(table, path)
+    _write_json(path.with_suffix(".json"), _task(header) | describe(list(table.columns)))
+
+
+def _write_motion(
+    prefix: Path,
+    system: TrackingSystem,
+    source: Path,
+    records: Sequence[Record],
+    workspace: Workspace,
+    start_s: float,
+    header: SessionHeader,
+) -> None:
+    write_table(pd.DataFrame(system.channels), f"{prefix}_channels.tsv")
+    levels = {name: {"Description": text} for name, text in system.frames.items()}
+    _write_json(Path(f"{prefix}_channels.json"), {"reference_frame": {"Levels": levels}})
+
+    rates = []
+    with Path(f"{prefix}_motion.tsv").open("wb") as file:
+        for record in records:  # one at a time: a whole session's samples can be large
+            recording = read_recording(source, record)
+            assert recording is not None
+            rows = system.rows(recording, workspace)
+            rows[:, 0] -= start_s
+            file.write(as_tsv(rows))
+            if len(rows) > 1 and (span := rows[-1, 0] - rows[0, 0]) > 0:
+                rates.append((len(rows) - 1) / span)
+
+    counts = Counter(channel.type for channel in system.channels)
+    sidecar = {
+        "TrackingSystemName": system.name,
+        "SamplingFrequency": round(float(np.median(rates or [0.0])), 1),
+        "MotionChannelCount": len(system.channels),
+        **{f"{kind}ChannelCount": count for kind, count in counts.items()},
+        "MissingValues": "n/a",
+    }
+    _write_json(Path(f"{prefix}_motion.json"), _task(header) | sidecar)
+
+
+def _task(header: SessionHeader) -> dict[str, Any]:
+    description = f"{header.kind.capitalize()} data. {type(header.protocol).__doc__}"
+    return {"TaskName": header.task, "TaskDescription": description}
+
+
+def _write_json(path: Path, contents: Mapping[str, Any]) -> None:
+    _write_text(path, json.dumps(contents, indent=2, ensure_ascii=False) + "\n")
+
+
+def _write_text(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8", newline="\n")

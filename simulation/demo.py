@@ -1,0 +1,102 @@
+"""The whole product in a minute, with no hardware."""
+
+import shutil
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from ..analysis.report.contents import Picture
+from ..analysis.run import analyze
+from ..experiments.replay import glimpses
+from ..records.study import init_study
+from ..rig.displays.offscreen import open_offscreen
+from ..rig.rendering.cameras import head_pose
+from ..schema.errors import InputError, RigError
+from ..schema.progress import Track, untracked
+from ..schema.protocols import preset
+from .cohort import simulate
+from .mock_session import run_mock_session
+from .pictures import picture
+
+_COHORTS = {"occam": 12, "occam-control": 10, "dimensions": 25}
+_FOLDERS = (*_COHORTS, "mock-occam", "mock-dimensions", "report", "report-dimensions")
+_MARKER = ".occamlab-demo"
+_SHORT = {
+    "practice": 0,
+    "training": 2,
+    "standard": 0,
+    "equal_error": 2,
+    "equal_evidence": 1,
+    "general": 1,
+}
+
+
+@dataclass(frozen=True)
+class Demo:
+    occam_report: Path
+    dimensions_report: Path
+    limits: tuple[str, ...]
+    """What had to be left out, on a machine that cannot load OpenVR or OpenGL."""
+
+
+def demo(out: str | PathLike[str] = "demo", *, track: Track = untracked) -> Demo:
+    """Short sessions on the mock rig, full simulated cohorts, and a report for each paper."""
+    out, limits = Path(out), []
+    _clear_last_demo(out)
+    shown = {
+        name: simulate(init_study(out / name, name).folder, participants=people, track=track)[0]
+        for name, people in _COHORTS.items()
+    }
+    try:
+        shown |= _mock_sessions(out, track)
+    except RigError as failure:
+        limits.append(f"No mock-rig session ran, so the views are of simulated ones. {failure}")
+    try:
+        drawing, choosing = ([_view(shown[name])] for name in ("occam", "dimensions"))
+    except RigError as failure:
+        drawing = choosing = []
+        limits.append(f"The reports have no headset view. {failure}")
+
+    occam = analyze(
+        out / "occam", out / "occam-control", out=out / "report", pictures=drawing, track=track
+    )
+    dimensions = analyze(
+        out / "dimensions", out=out / "report-dimensions", pictures=choosing, track=track
+    )
+    return Demo(occam.report_path, dimensions.report_path, tuple(limits))
+
+
+def _clear_last_demo(out: Path) -> None:
+    present = [out / name for name in _FOLDERS if (out / name).exists()]
+    people = [path for kind in ("real", "pilot") for path in out.glob(f"*/{kind}/sessions/*")]
+    if present and (people or not (out / _MARKER).exists()):
+        raise InputError(
+            f"{(people or present)[0]} is not the demo's own, so it stays. Choose another --out."
+        )
+    for folder in present:
+        shutil.rmtree(folder)
+    out.mkdir(parents=True, exist_ok=True)
+    (out / _MARKER).touch()
+
+
+def _mock_sessions(out: Path, track: Track) -> dict[str, Path]:
+    """A drawing session, a clicking session, and the start of a dimensions session."""
+    occam = init_study(out / "mock-occam", preset("occam").changed({"trials": _SHORT})).folder
+    dimensions = init_study(out / "mock-dimensions", "dimensions").folder
+    drawing, _, choosing = (
+        run_mock_session(study, "007", trials=6).path
+        for study in track((occam, occam, dimensions), "Running the mock rig")
+    )
+    return {"occam": drawing, "dimensions": choosing}
+
+
+def _view(session_file: Path) -> Picture:
+    """The fullest moment of the session's first trial, from where the head was."""
+    moment = max(
+        reversed(list(glimpses(session_file, range(1, 2)))), key=lambda g: len(g.scene.items)
+    )
+    head = head_pose((0, 1.2, 0), down_deg=50) if moment.head is None else moment.head
+    with open_offscreen() as offscreen:
+        pixels = offscreen.stereo_view(moment.scene, moment.task_to_room, head, fov_deg=45)
+    caption = "The left and the right eye's views of a simulated participant's first trial."
+    return picture("Through the headset", caption, pixels)
