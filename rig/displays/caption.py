@@ -1,25 +1,28 @@
-"""The experimenter's caption: lines of text on a dark band along the top of a window."""
+"""The experimenter's caption: lines of text on a black band."""
 
 import textwrap
 from functools import lru_cache
 
-import numpy as np
-
 from ..rendering.glyphs import LINE_SPACING_EM
-from ..scene import Area, Line, Scene, Text
+from ..scene import Area, Scene, Shape, Text
 
 _EMS_ACROSS = 50.0
 _CHARACTERS_ACROSS = 80
 
 
 @lru_cache(maxsize=4)
-def caption_scene(caption: str, size: tuple[int, int]) -> Scene:
-    """A scene, in ems, that fills a window of `size` pixels."""
-    lines = [textwrap.fill(line, _CHARACTERS_ACROSS) for line in caption.splitlines()]
-    text = "\n".join(lines)
-    depth = (text.count("\n") + 1) * LINE_SPACING_EM + 0.6
-    ends = np.array([[-depth / 2, -_EMS_ACROSS], [-depth / 2, _EMS_ACROSS]])
+def caption_scene(caption: str) -> Scene:
+    """A scene, in ems, whose area is the band."""
+    text = "\n".join(textwrap.fill(line, _CHARACTERS_ACROSS) for line in caption.splitlines())
+    half_depth = (text.count("\n") + 1) * LINE_SPACING_EM / 2 + 0.3
     return Scene(
-        (Line(ends, depth, (0.0, 0.0, 0.0)), Text(text, -depth / 2, 0)),
-        Area(near_x=-_EMS_ACROSS * size[1] / size[0], far_x=0, half_width=_EMS_ACROSS / 2),
+        (Shape("square", 0, 0, 4 * _EMS_ACROSS, (0.0, 0.0, 0.0)), Text(text, 0, 0)),
+        Area(-half_depth, half_depth, _EMS_ACROSS / 2),
     )
+
+
+def band_height(caption: Scene, window_size: tuple[int, int]) -> int:
+    """In pixels. A long caption shrinks, so that the scene keeps half of the window."""
+    width, height = window_size
+    depth = caption.area.far_x - caption.area.near_x
+    return min(round(width * depth / _EMS_ACROSS), height // 2)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import cycle
+from itertools import count
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import moderngl
@@ -108,5 +108,5 @@ def loader_muted() -> Iterator[None]:
         os.close(nowhere)
 
 
-def _one_in(count: int) -> "cycle[bool]":
-    return cycle([True] + [False] * (count - 1))
+def _one_in(frames: int) -> Iterator[bool]:
+    return (frame % max(frames, 1) == 0 for frame in count())

@@ -13,7 +13,8 @@ from ..clock import Clock
 from ..rendering.cameras import top_down
 from ..rendering.context import GRAPHICS_CURE, Graphics, create_context
 from ..rendering.renderer import Renderer
-from .caption import caption_scene
+from ..scene import Area
+from .caption import band_height, caption_scene
 from .desk import WindowDesk
 
 TITLE = "occamlab"
@@ -53,22 +54,29 @@ class Window:
         return fault
 
     def present(self) -> None:
-        size: tuple[int, int] = glfw.get_framebuffer_size(self._handle)
+        """The caption goes above the scene, so that it hides none of it."""
+        width, height = size = glfw.get_framebuffer_size(self._handle)
         if not all(size):
             return
         screen = self.graphics.gl.screen
-        screen.viewport = screen.scissor = (0, 0, *size)
+        screen.viewport = screen.scissor = (0, 0, width, height)
         self.renderer.clear(screen)
-        self.renderer.draw(screen, top_down(self.desk.mouse.area, size))
-        if self.desk.caption:
-            caption = caption_scene(self.desk.caption, size)
+        caption = caption_scene(self.desk.caption)
+        band = band_height(caption, size) if self.desk.caption else 0
+        self._draw(self.desk.mouse.area, 0, (width, height - band))
+        if band:
             self.renderer.load(caption.items)
-            self.renderer.draw(screen, top_down(caption.area, size))
+            self._draw(caption.area, height - band, (width, band))
         glfw.swap_buffers(self._handle)
 
     def wait_for_vsync(self, wait: bool) -> None:
         """Whether `present` should. A mirror must not, or the headset's rate would halve."""
         glfw.swap_interval(int(wait))
+
+    def _draw(self, area: Area, bottom: int, size: tuple[int, int]) -> None:
+        screen = self.graphics.gl.screen
+        screen.viewport = (0, bottom, *size)
+        self.renderer.draw(screen, top_down(area, size))
 
     def _activate(self) -> None:
         glfw.make_context_current(self._handle)

@@ -158,7 +158,9 @@ def test_the_caption_is_in_the_window_and_never_in_the_headset(xdotool):
         seat = Seat(*opened, clock, xdotool)
         plain, eyes = seat.picture(), runtime.eye_images()
         seat.desk.set_caption("007: 12 of 600 trials\n" + "a long note " * 20)
-        assert (seat.picture().min(axis=-1) > 150).sum() > 1000
+        captioned = seat.picture().astype(int)
+        assert (captioned.min(axis=-1) > 150).sum() > 1000
+        assert (captioned[..., 0] - captioned[..., 1] > 100).any(), "the sphere is not hidden"
         for _ in range(3):
             seat.frame()
             assert np.array_equal(runtime.eye_images(), eyes)
