@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from ..rig.loop import Screen
+from ..rig.loop import Screen, linger
 from ..rig.scene import Area
 from ..schema.base import Floats
 from ..schema.calibration import Calibration
@@ -50,15 +50,17 @@ def check_drift(calibration: Calibration, settings: RigSettings) -> Screen[Drift
         )
         handle_mm = max(handle_mm, error_mm)
 
-    if (rest := calibration.headset_rest_m) is None:
-        return Drift(handle_mm, None)
-    headset_mm = yield from _within(
-        1000 * room.TOLERANCE_M,
-        partial(locate_headset, sheet, room.LEFT_REST),
-        lambda position: 1000 * math.dist(position, rest),
-        "The table or the VR room's origin has moved",
-    )
-    return Drift(handle_mm, headset_mm)
+    headset_mm = None
+    if (rest := calibration.headset_rest_m) is not None:
+        headset_mm = yield from _within(
+            1000 * room.TOLERANCE_M,
+            partial(locate_headset, sheet, room.LEFT_REST),
+            lambda position: 1000 * math.dist(position, rest),
+            "The table or the VR room's origin has moved",
+        )
+    drift = Drift(handle_mm, headset_mm)
+    yield from linger(sheet.scene("The calibration holds", f"Out by: {drift}."), 1.5)
+    return drift
 
 
 def _within(

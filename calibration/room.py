@@ -29,10 +29,10 @@ _UP = np.array([0.0, 1.0, 0.0])
 def doubt(left: Floats, right: Floats) -> str | None:
     """Why two resting places of the headset cannot be the two marks of a level sheet."""
     apart, rise = float(np.linalg.norm(left - right)), abs(left[1] - right[1])
-    if abs(apart - (marked_cm := LEFT_REST[1] - RIGHT_REST[1]) / 100) > TOLERANCE_M:
-        return f"Those places were {100 * apart:.0f} cm apart, not {marked_cm}."
     if rise > TOLERANCE_M:
         return f"Those places differed by {100 * rise:.0f} cm in height."
+    if abs(apart - (marked_cm := LEFT_REST[1] - RIGHT_REST[1]) / 100) > TOLERANCE_M:
+        return f"Those places were {100 * apart:.0f} cm apart, not {marked_cm}."
     return None
 
 

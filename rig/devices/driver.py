@@ -34,8 +34,8 @@ class Driver(ABC):
     """Seconds in one tick of the device's clock. With None, samples are stamped on arrival."""
     tick_wrap: int = 2**32
     counter_wrap: int | None = None
-    incremental: bool = False
-    """Whether positions lose their meaning when the port reopens or the device restarts."""
+    incremental: bool | None = None
+    """Whether a restart moves the zero of its positions. With None, the pump watches for that."""
     problem: str = "Check its power, and the port, baud and driver in rig.toml."
     """The best guess at why no readings come, and the cure. A driver may update it."""
 

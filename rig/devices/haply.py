@@ -43,6 +43,7 @@ def set_up_message(arm: Pantograph) -> bytes:
 
 
 class Haply(Driver):
+    incremental = False  # after a restart it gives no angles at all: see `start`
     problem = "Check its USB cable, and that the port in rig.toml is the Haply's (Arduino Zero)."
 
     def __init__(self, settings: DeviceSettings) -> None:

@@ -19,6 +19,7 @@ _NO_ERROR = (b"\x00", b" ")
 
 
 class Polhemus(Driver):
+    incremental = False
     tick_s = 1e-3
     counter_wrap = 2**32
     problem = (

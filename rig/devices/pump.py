@@ -15,6 +15,7 @@ from ..interfaces import DeviceHealth
 from .alignment import ClockAlignment
 from .driver import Reading, load_driver
 from .screening import Screening
+from .zero_watch import ZeroWatch
 
 PATIENCE_S = 5.0  # for the first sample; an Arduino restarts when its port opens, which takes 2 s
 REOPEN_S = 0.5
@@ -36,11 +37,11 @@ class Pump:
         self._driver = load_driver(settings)
         self._screening = Screening(self._driver)
         self._alignment = ClockAlignment()
+        self._zero = ZeroWatch(self._driver.incremental, clock.now() + PATIENCE_S)
         self._port: serial.SerialBase | None = None
         self._fault: str | None = None
-        self._reopened = False
         self._samples = self._missed = 0
-        self._sampled_at = self._retry_at = self._settled_at = 0.0
+        self._sampled_at = self._retry_at = 0.0
         self._last_time = -math.inf
 
     def open(self, poll_s: float) -> bytes:
@@ -50,9 +51,9 @@ class Pump:
             self._connect()
         except (OSError, ValueError) as failure:
             raise RigError(_why_unopened(name, failure)) from None
-        self._settled_at = self._clock.now() + PATIENCE_S
+        deadline = self._clock.now() + PATIENCE_S
         while not (samples := self.step()):
-            if self._clock.now() > self._settled_at:
+            if self._clock.now() > deadline:
                 raise RigError(
                     f"The {self._settings.driver} device on {name} gave no sample in"
                     f" {PATIENCE_S:.0f} s.\n{self._driver.problem}"
@@ -116,7 +117,7 @@ class Pump:
             # Not only OSError: a port that is still appearing can fail in termios too.
             with suppress(Exception):
                 self._connect()
-                self._reopened = True
+                self._zero.port_reopened()
 
     def _start_driver(self, now: float) -> None:
         self._driver.start(now)
@@ -139,17 +140,15 @@ class Pump:
 
     def _stamp(self, readings: list[Reading], now: float) -> bytes:
         trusted = self._screening.admit(readings, now)
-        if now < self._settled_at:  # lines from before the port opened can still come through
-            self._screening.restarted = False
-        if self._driver.incremental and (self._reopened or self._screening.restarted):
+        self._zero.see(trusted, after_fault=self._fault is not None)
+        if self._zero.lost:
             self._fault = _REZEROED
-            return b""
-        if not trusted:
+        if self._zero.lost or not trusted:
             return b""
         if has_clock := self._driver.tick_s is not None:
             self._alignment.observe(trusted[-1].device_s, trusted[-1].arrival)
         packed, time = [], self._last_time
-        for reading, arrival, device_s, missed in trusted:
+        for reading, arrival, device_s, missed, _ in trusted:
             aligned = self._alignment.session_time(device_s) if has_clock else arrival
             time = max(time, min(aligned, arrival))
             packed.append(_PACK_SAMPLE(time, arrival, *reading.position, reading.buttons, missed))

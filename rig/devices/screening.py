@@ -20,17 +20,18 @@ class Trusted(NamedTuple):
     device_s: float
     """The device's clock, unwrapped. A restart shows as a long step forward."""
     missed: int
+    restart: bool
+    """Whether the device's clock or counter has just gone back."""
 
 
 class Screening:
     def __init__(self, driver: Driver) -> None:
         self.rejected = 0
-        self.restarted = False
-        """Whether the device's clock or counter has ever gone back."""
         # A wrap of 1 makes every step of an absent clock or counter zero.
         self._tick_s = driver.tick_s or 1.0
         self._tick_wrap = driver.tick_wrap if driver.tick_s else 1
         self._counter_wrap = driver.counter_wrap or 1
+        self._longest_gap = min(self._counter_wrap // 2, 2**31)
         self._last: Reading | None = None
         self._suspect: tuple[Reading, float] | None = None
         self._ticks = 0
@@ -89,10 +90,8 @@ class Screening:
         ticks, count = self._steps(last, reading)
         self._last = reading
         self._ticks += ticks
-        if ticks * self._tick_s < LONGEST_USUAL_INTERVAL_S:
+        if usual := ticks * self._tick_s < LONGEST_USUAL_INTERVAL_S:
             self._usual_ticks += (ticks - self._usual_ticks) / 8
-        elif reading.ticks < last.ticks:
-            self.restarted = True
-        if count > min(self._counter_wrap / 2, 2**31):
-            self.restarted, count = True, 0
-        return Trusted(reading, arrival, self._ticks * self._tick_s, max(count - 1, 0))
+        restart = count > self._longest_gap or (not usual and reading.ticks < last.ticks)
+        missed = 0 if restart else max(count - 1, 0)
+        return Trusted(reading, arrival, self._ticks * self._tick_s, missed, restart)

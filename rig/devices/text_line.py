@@ -35,7 +35,7 @@ class TextLine(Driver):
             self.tick_s = 1e-3
         if "counter" in layout.columns:
             self.counter_wrap = 2**layout.counter_bits
-        self.incremental = layout.incremental
+        self.incremental = layout.incremental or None
         self._unit_m = layout.unit_mm / 1000
         between = " +" if layout.separator == " " else f" *{layout.separator} *"
         line = between.join(_PATTERNS[column] for column in layout.columns)

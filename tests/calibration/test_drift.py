@@ -11,7 +11,8 @@ def checked(lab, calibration):
 
 
 def test_a_rig_that_has_not_moved_passes(lab, calibration):
-    drift = checked(lab(), calibration)
+    drift = checked(lab := lab(), calibration)
+    assert lab.mock.runtime.worn
     assert 0 < drift.handle_mm < 2.5
     assert drift.headset_mm < 2
 

@@ -104,6 +104,28 @@ def test_an_incremental_device_is_not_trusted_after_it_may_have_restarted(bench,
     assert "new zero" in rig.device.health().fault
 
 
+@pytest.mark.parametrize("columns", [["x", "y"], ["counter", "time_us", "x", "y"]])
+def test_a_device_that_zeroes_itself_is_caught_though_the_settings_do_not_say_so(
+    bench, hand, columns
+):
+    def count_from_power_up(emulated):
+        board, power_on = emulated.board, emulated.board.power_on
+
+        def zero_here(now):
+            power_on(now)
+            board.origin_m += (0.1, 0.2, 0) - board.to_device(hand(np.array([now])))[0]
+
+        board.power_on = zero_here
+
+    rig = bench(text_line={"columns": columns}, prepare=count_from_power_up)
+    rig.run(8)
+    rig.emulated.unplug()
+    rig.run(1)
+    rig.emulated.plug_in()
+    assert len(rig.run(5)) == 0
+    assert "new zero" in rig.device.health().fault
+
+
 @every_driver
 def test_the_loopback_socket_serves_where_there_is_no_terminal(bench, driver, monkeypatch):
     def socket_cable():

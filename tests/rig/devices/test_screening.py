@@ -25,10 +25,9 @@ def test_a_steady_stream_is_not_delayed():
 
 
 def test_clock_and_counter_unwrap():
-    screening, trusted = screened(steady(range(60), ticks=2**32 - 30_500, counter=2**32 - 40))
+    _, trusted = screened(steady(range(60), ticks=2**32 - 30_500, counter=2**32 - 40))
     assert [t.device_s for t in trusted] == pytest.approx([n / 1000 for n in range(60)])
-    assert not any(t.missed for t in trusted)
-    assert not screening.restarted
+    assert not any(t.missed or t.restart for t in trusted)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +48,8 @@ def test_a_garbled_reading_that_parsed_is_dropped_and_its_neighbours_are_kept(ga
     readings[30] = readings[30]._replace(**garbled)
     screening, trusted = screened(readings)
     assert [t.reading for t in trusted] == sound
-    assert (screening.rejected, screening.restarted) == (1, False)
+    assert screening.rejected == 1
+    assert not any(t.restart for t in trusted)
 
 
 def test_a_gap_is_counted_on_the_sample_after_it():
@@ -58,7 +58,6 @@ def test_a_gap_is_counted_on_the_sample_after_it():
 
 
 def test_a_restart_is_noticed_and_is_no_gap():
-    screening, trusted = screened(steady([*range(500, 530), *range(30)]))
-    assert len(trusted) == 60
-    assert screening.restarted
+    _, trusted = screened(steady([*range(500, 530), *range(30)]))
+    assert [t.restart for t in trusted] == [False] * 30 + [True] + [False] * 29
     assert not any(t.missed for t in trusted)
