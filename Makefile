@@ -6,7 +6,7 @@ BIN := .venv/bin
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
 GRAPHICS := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri
-WINDOWS := libglx-mesa0 xauth xdotool xvfb
+WINDOWS := libglu1-mesa libglx-mesa0 libopengl0 xauth xdotool xvfb
 
 .PHONY: demo test test-slow test-xr validate lint bench lock
 
@@ -23,7 +23,7 @@ test-slow: .venv/installed
 	$(PYTEST) -m slow
 
 test-xr: .venv/installed
-	$(BIN)/pytest -q -m xr
+	$(BIN)/pytest -q -x -m xr tests/rig/displays
 
 validate: .venv/installed
 	@test -d "$(DATA)" || { echo "No real data at $(DATA). Give its folder as DATA=..." >&2; exit 1; }

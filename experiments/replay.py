@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, dropwhile, islice
 from os import PathLike
 from pathlib import Path
 
@@ -15,8 +15,8 @@ from ..rig.clock import RealClock
 from ..rig.displays.offscreen import open_offscreen
 from ..rig.displays.opening import open_display
 from ..rig.interfaces import Refresh
-from ..rig.loop import Frame, Result, Screen, play
-from ..rig.placement import on_table
+from ..rig.loop import Frame, play
+from ..rig.placement import SEATED_EYES, looking_at, on_table
 from ..rig.recorder import recorded_frames
 from ..rig.scene import GREY, Scene, Text
 from ..schema.base import Floats
@@ -31,6 +31,8 @@ from .studies import screens_for
 ANIMATION_HZ = 25
 ANIMATION_SIZE = (560, 420)
 MAX_ANIMATION_S = 120
+FIELD_DEG = 32
+"""The height of a headset view, which holds the task from half a metre away."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,14 @@ class Glimpse:
     task_to_room: Floats
     head: Floats | None
     """None on a monitor, and in sessions simulated without a rig."""
+
+    @property
+    def viewpoint(self) -> Floats:
+        """Where the head was, turned to the task, since nobody knows where the eyes pointed."""
+        area = self.scene.area
+        centre = self.task_to_room @ [(area.near_x + area.far_x) / 2, 0, 0, 1]
+        eyes = SEATED_EYES if self.head is None else self.head[:3, 3]
+        return looking_at(centre[:3], eyes)
 
 
 def replay(
@@ -83,29 +93,36 @@ def _relive(path: Path, session: Session, record: Record, screens: Screens) -> l
     assert record.response is not None
     workspace = session.sittings[record.sitting].workspace
     task_to_room = workspace.task_to_room if workspace else on_table()
-    seen: list[Glimpse] = []
-    last = Frame(0.0, 0.0, None, np.empty((0, 2)), np.empty(0, SAMPLE), (), Refresh(0.0))
+    frames, seen = _frames(path, session, record), []
 
-    def run(screen: Screen[Result], frames: Iterator[Frame]) -> None:
-        def flip(scene: Scene) -> Frame:
-            nonlocal last
-            last = next(frames)
-            duration_s = last.refresh.photon_time - last.shown_at
-            labelled = _labelled(scene, session.header.kind, record)
-            seen.append(Glimpse(labelled, duration_s, task_to_room, last.refresh.head))
-            return last
+    def flip(scene: Scene) -> Frame:
+        frame = next(frames)
+        duration_s = frame.refresh.photon_time - frame.shown_at
+        labelled = _labelled(scene, session.header.kind, record)
+        seen.append(Glimpse(labelled, duration_s, task_to_room, frame.refresh.head))
+        return frame
 
-        play(screen, flip)
-
-    if workspace and (recording := read_recording(path, record)):
-        frames = list(recorded_frames(recording, workspace))
-        run(screens.ask(record.step), iter(frames[recording.first_frame :]))
-    run(screens.feedback(record.step, record.response), _at_rest(last))
+    if workspace:
+        play(screens.ask(record.step), flip)
+    play(screens.feedback(record.step, record.response), flip)
     return seen
 
 
-def _at_rest(frame: Frame) -> Iterator[Frame]:
-    """Frames in which time passes and nothing moves. Feedback takes no input."""
+def _frames(path: Path, session: Session, record: Record) -> Iterator[Frame]:
+    """The step's own frames, then its feedback's, which open the next record's recording.
+
+    Where those run out, time passes and nothing moves.
+    """
+    frame = Frame(0.0, 0.0, None, np.empty((0, 2)), np.empty(0, SAMPLE), (), Refresh(0.0))
+    if workspace := session.sittings[record.sitting].workspace:
+        onwards = dropwhile(lambda other: other is not record, session.records)
+        for source in islice((r for r in onwards if r.sitting == record.sitting), 2):
+            recording = read_recording(path, source)
+            assert recording is not None
+            first = recording.first_frame if source is record else 0
+            stored = list(recorded_frames(recording, workspace, before=frame))
+            yield from stored[first:]
+            frame = stored[-1] if stored else frame
     for time in count(frame.refresh.photon_time, 0.01):
         refresh = replace(frame.refresh, photon_time=time + 0.01)
         yield replace(frame, time=time, shown_at=time, presses=(), refresh=refresh)
@@ -153,7 +170,9 @@ def _animate(film: Iterator[Glimpse], out: Path, track: Track) -> None:
             pixels = (
                 offscreen.monitor_view(g.scene, size=ANIMATION_SIZE)
                 if g.head is None
-                else offscreen.eye_view(g.scene, g.task_to_room, g.head, size=ANIMATION_SIZE)
+                else offscreen.eye_view(
+                    g.scene, g.task_to_room, g.viewpoint, size=ANIMATION_SIZE, fov_deg=FIELD_DEG
+                )
             )
             images.append(Image.fromarray(pixels).quantize(method=Image.Quantize.FASTOCTREE))
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,7 @@ _METRES_PER_CM = 0.01
 _UP = np.array([0.0, 1.0, 0.0])
 
 VIEWING_DISTANCE_M = 0.5
+SEATED_EYES = np.array([0.0, 1.2, 0.0])
 
 
 def plane(origin: Floats, forward: Floats, normal: Floats) -> Floats:
@@ -29,11 +30,17 @@ def on_table() -> Floats:
 def before_eyes(head: Floats) -> Floats:
     """Like a monitor: square to the gaze, level, and with the usual area centred."""
     normal = head[:3, 2]
-    right = np.cross(_UP, normal)
-    level = np.linalg.norm(right) > 0.1  # looking straight down leaves "level" undefined
-    upwards = np.cross(normal, right / np.linalg.norm(right)) if level else head[:3, 1]
+    upwards = _upwards(normal)
     centre_m = _METRES_PER_CM * (Area().near_x + Area().far_x) / 2
     return plane(head[:3, 3] - VIEWING_DISTANCE_M * normal - centre_m * upwards, upwards, normal)
+
+
+def looking_at(target: Floats, eyes: Floats) -> Floats:
+    """Head to room, for a level head at `eyes` that faces `target`."""
+    back = (eyes - target) / np.linalg.norm(eyes - target)
+    head = np.eye(4)
+    head[:3] = np.column_stack([np.cross(upwards := _upwards(back), back), upwards, back, eyes])
+    return head
 
 
 def mouse_workspace(task_to_room: Floats | None = None) -> Workspace:
@@ -42,3 +49,10 @@ def mouse_workspace(task_to_room: Floats | None = None) -> Workspace:
         device_to_task=np.eye(2, 4) / _METRES_PER_CM,
         task_to_room=on_table() if task_to_room is None else task_to_room,
     )
+
+
+def _upwards(back: Floats) -> Floats:
+    """The top of the view along −`back`, with no roll. Looking straight down, that is forward."""
+    hint = _UP if abs(back[1]) < 0.999 else np.array([0.0, 0.0, -1.0])
+    upwards = hint - (hint @ back) * back
+    return upwards / np.linalg.norm(upwards)

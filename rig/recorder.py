@@ -95,25 +95,25 @@ def measure_timing(recording: Recording) -> Timing:
     )
 
 
-def recorded_frames(recording: Recording, workspace: Workspace) -> Iterator[Frame]:
-    """The frames of a recording, as the screens were given them."""
-    hand = None
-    shown_at, taken = np.nan, 0
-    for index, stored in enumerate(recording.frames):
-        samples = recording.samples[taken : taken + int(stored["samples"])]
+def recorded_frames(recording: Recording, workspace: Workspace, before: Frame) -> Iterator[Frame]:
+    """The frames of a recording, as the screens were given them, following on from `before`."""
+    presses: dict[int, list[Press]] = {}
+    for index, press in recording.presses:
+        presses.setdefault(index, []).append(press)
+    batches = np.split(recording.samples, recording.frames["samples"].cumsum())
+    for index, (stored, samples) in enumerate(zip(recording.frames, batches, strict=False)):
         moves = workspace.to_task(samples["position"])
-        hand = tuple(moves[-1].tolist()) if len(moves) else hand
         head = None if np.isnan(stored["head"]).any() else np.vstack([stored["head"], [0, 0, 0, 1]])
-        yield Frame(
+        before = Frame(
             time=float(stored["time"]),
-            shown_at=shown_at if index else float(stored["time"]),
-            hand=hand,
+            shown_at=before.refresh.photon_time,
+            hand=tuple(moves[-1].tolist()) if len(moves) else before.hand,
             moves=moves,
             samples=samples,
-            presses=tuple(press for frame, press in recording.presses if frame == index),
+            presses=tuple(presses.get(index, ())),
             refresh=Refresh(float(stored["photon_time"]), head),
         )
-        shown_at, taken = float(stored["photon_time"]), taken + len(samples)
+        yield before
 
 
 def _median(values: Floats) -> float | None:

@@ -1,7 +1,7 @@
 """A scene is plain data. One renderer draws it for every display.
 
 Everything lies in the task plane, in centimetres: x runs forward (up, on a monitor) and y to the
-left. Flat items are painted in order, later ones on top; spheres are centred on the plane.
+left. Items are painted in order, later ones on top. Spheres are centred on the plane.
 """
 
 from dataclasses import dataclass

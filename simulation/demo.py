@@ -7,10 +7,9 @@ from pathlib import Path
 
 from ..analysis.report.contents import Picture
 from ..analysis.run import analyze
-from ..experiments.replay import glimpses
+from ..experiments.replay import FIELD_DEG, glimpses
 from ..records.study import init_study
 from ..rig.displays.offscreen import open_offscreen
-from ..rig.rendering.cameras import head_pose
 from ..schema.errors import InputError, RigError
 from ..schema.progress import Track, untracked
 from ..schema.protocols import preset
@@ -95,8 +94,9 @@ def _view(session_file: Path) -> Picture:
     moment = max(
         reversed(list(glimpses(session_file, range(1, 2)))), key=lambda g: len(g.scene.items)
     )
-    head = head_pose((0, 1.2, 0), down_deg=50) if moment.head is None else moment.head
     with open_offscreen() as offscreen:
-        pixels = offscreen.stereo_view(moment.scene, moment.task_to_room, head, fov_deg=45)
+        pixels = offscreen.stereo_view(
+            moment.scene, moment.task_to_room, moment.viewpoint, size=(640, 520), fov_deg=FIELD_DEG
+        )
     caption = "The left and the right eye's views of a simulated participant's first trial."
     return picture("Through the headset", caption, pixels)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import torch
@@ -101,7 +101,7 @@ class ModelPair:
     def __getitem__(self, name: ModelName) -> CurveModel:
         return self.m1 if name == "M1" else self.m2
 
-    @property
+    @cached_property
     def complexity_difference(self) -> float:
         """½ log|Σ₂| − ½ log|Σ₁|: the log Bayes factor of every equal-error probe."""
         return complexity(self.m2.dots) - complexity(self.m1.dots)
@@ -109,6 +109,10 @@ class ModelPair:
     @property
     def simpler(self) -> ModelName:
         return "M1" if self.complexity_difference >= 0 else "M2"
+
+    @property
+    def flexible(self) -> ModelName:
+        return "M2" if self.simpler == "M1" else "M1"
 
     def fit_errors(self, dots: Floats, ends: Floats) -> tuple[Floats, Floats]:
         return fit_error(self.m1.dots, dots, ends), fit_error(self.m2.dots, dots, ends)

@@ -5,7 +5,6 @@ from that distribution, the few that fall very near the target are kept, and New
 them the last hair's breadth. An optimiser from a random start, or a wide window, would bend it.
 """
 
-import math
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
@@ -21,8 +20,9 @@ _WINDOW = 0.01
 _NEWTON_STEPS = 8
 _TOLERANCE = 1e-11
 
-_PILOT_PROBES, _PILOT_CANDIDATES = 5, 400_000
-"""A target is refused unless this many probes turn up among this many candidates."""
+_PILOT_PROBES = 5
+_CANDIDATES_A_PROBE = 80_000
+"""The usual need is a few hundred. This many take about 20 ms."""
 
 Dots: TypeAlias = tuple[Floats, Floats]
 """The dots, shape (n, dots), and their ends, shape (n, 2)."""
@@ -34,20 +34,23 @@ class EqualError:
 
     level: float
 
-    def candidates(self, models: ModelPair, ends: Floats, rng: np.random.Generator) -> Floats:
-        """The simpler model's dots, given that their fit error is the level."""
-        gaussian = models[models.simpler].dots
-        directions = rng.standard_normal((len(ends), len(gaussian.offset)))
-        lengths = np.sqrt(np.einsum("ij,ij->i", directions, directions) / (2 * self.level))
-        return gaussian.mean(ends) + (directions / lengths[:, None]) @ gaussian.factor.T
+    def nearly(self, models: ModelPair, ends: Floats, rng: np.random.Generator) -> Dots:
+        """Draw the simpler model's dots given its fit error, and keep those that suit the other."""
+        own, other = models[models.simpler].dots, models[models.flexible].dots
+        spokes = rng.standard_normal((len(own.offset), len(ends)))
+        spokes *= np.sqrt(2 * self.level / np.einsum("ij,ij->j", spokes, spokes))
+        # The other model's whitened residual is affine in spokes and ends, which spares us
+        # building the dots of all the candidates that fail.
+        at_0, at_1 = other.whiten(own.mean(ends_at([0, 1])), ends_at([0, 1]))
+        whitened = other.whitener @ own.factor @ spokes
+        whitened += at_0[:, None] + np.outer(at_1 - at_0, ends[:, 1])
+        error = 0.5 * np.einsum("ij,ij->j", whitened, whitened)
+        near = np.abs(error - self.level) < _WINDOW * min(1.0, self.level)
+        return own.mean(ends[near]) + spokes[:, near].T @ own.factor.T, ends[near]
 
     def constraints(self, models: ModelPair) -> tuple[Floats, Floats]:
         """Weights and values such that `weights @ (error_m1, error_m2) == values`."""
         return np.eye(2), np.full(2, self.level)
-
-    @property
-    def window(self) -> float:
-        return _WINDOW * min(1.0, self.level)
 
     def __str__(self) -> str:
         return f"a fit error of {self.level:g} under both models"
@@ -58,15 +61,15 @@ class EqualEvidence:
     """The log Bayes factor has this value. At 0 a Bayesian is indifferent, and others are not."""
 
     log_bayes_factor: float = 0.0
-    window = _WINDOW
 
-    def candidates(self, models: ModelPair, ends: Floats, rng: np.random.Generator) -> Floats:
-        """Dots from either model, with equal chances."""
+    def nearly(self, models: ModelPair, ends: Floats, rng: np.random.Generator) -> Dots:
+        """Draw dots from either model, with equal chances, and keep those near the target."""
         from_m1 = rng.random(len(ends)) < 0.5
         dots = np.empty((len(ends), len(models.m1.dots.offset)))
         dots[from_m1] = models.m1.dots.sample(ends[from_m1], rng)
         dots[~from_m1] = models.m2.dots.sample(ends[~from_m1], rng)
-        return dots
+        near = np.abs(models.log_bayes_factor(dots, ends) - self.log_bayes_factor) < _WINDOW
+        return dots[near], ends[near]
 
     def constraints(self, models: ModelPair) -> tuple[Floats, Floats]:
         error_difference = self.log_bayes_factor - models.complexity_difference
@@ -89,14 +92,16 @@ def draw_probes(
 ) -> Dots:
     """`count` independent probes at the target."""
     check_reachable(protocol, target)
-    return _collect(protocol, target, count, rng)
+    kept = [_attempt(protocol, target, count, rng)]
+    while (missing := count - sum(len(dots) for dots, _ in kept)) > 0:
+        kept.append(_attempt(protocol, target, missing, rng))
+    return _joined(kept, count)
 
 
 @lru_cache(maxsize=64)
 def check_reachable(protocol: OccamProtocol, target: Target) -> None:
     """Refuse a target that these models meet never, or too rarely to find between two trials."""
-    rng = np.random.default_rng(0)
-    dots, _ = _collect(protocol, target, _PILOT_PROBES, rng, _PILOT_CANDIDATES)
+    dots, _ = _attempt(protocol, target, _PILOT_PROBES, np.random.default_rng(0))
     if len(dots) < _PILOT_PROBES:
         raise SettingsError(
             f"These two models hardly ever give dots with {target}."
@@ -104,28 +109,20 @@ def check_reachable(protocol: OccamProtocol, target: Target) -> None:
         )
 
 
-def _collect(
-    protocol: OccamProtocol,
-    target: Target,
-    count: int,
-    rng: np.random.Generator,
-    candidates: float = math.inf,
-) -> Dots:
-    models = protocol_models(protocol)
-    weights, values = target.constraints(models)
-    batch = min(512 * count, 8192)
+def _attempt(protocol: OccamProtocol, target: Target, count: int, rng: np.random.Generator) -> Dots:
+    """`count` probes, or fewer if they are too rare."""
+    models, batch = protocol_models(protocol), min(512 * count, 4096)
     kept: list[Dots] = []
-    found = tried = 0
-    while found < count and tried < candidates:
-        ends = draw_ends(protocol, batch, rng)
-        dots = target.candidates(models, ends, rng)
-        misses = weights @ np.array(models.fit_errors(dots, ends)) - values[:, None]
-        near = np.abs(misses).max(axis=0) < target.window
-        tried += batch
-        kept.append(_polish(models, dots[near], ends[near], weights, values))
+    found = 0
+    while found < count and len(kept) * batch < count * _CANDIDATES_A_PROBE:
+        kept.append(target.nearly(models, draw_ends(protocol, batch, rng), rng))
         found += len(kept[-1][0])
-    all_dots, all_ends = zip(*kept, strict=True)
-    return np.concatenate(all_dots)[:count], np.concatenate(all_ends)[:count]
+    return _polish(models, *_joined(kept, count), *target.constraints(models))
+
+
+def _joined(parts: list[Dots], count: int) -> Dots:
+    dots, ends = zip(*parts, strict=True)
+    return np.concatenate(dots)[:count], np.concatenate(ends)[:count]
 
 
 def _polish(models: ModelPair, dots: Floats, ends: Floats, weights: Floats, values: Floats) -> Dots:

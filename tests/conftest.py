@@ -1,3 +1,6 @@
+import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -44,3 +47,31 @@ def short_study(tmp_path):
         return init_study(tmp_path / folder, protocol, rig=rig)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def x_server():
+    """The name of a virtual screen of 1280 × 1024 pixels, with no window manager."""
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.fail("These tests need a virtual screen: `apt install xvfb xdotool libglx-mesa0`.")
+    options = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x1024x24"]
+    with subprocess.Popen(["Xvfb", *options], stdout=subprocess.PIPE, text=True) as server:
+        yield f":{int(server.stdout.readline())}"
+        server.terminate()
+
+
+@pytest.fixture
+def screen(x_server, monkeypatch):
+    monkeypatch.setenv("DISPLAY", x_server)
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    return x_server
+
+
+@pytest.fixture
+def xdotool(screen):
+    def run(*words):
+        command = ["xdotool", *map(str, words)]
+        environment = os.environ | {"LC_ALL": "C.UTF-8"}
+        return subprocess.check_output(command, env=environment, text=True, timeout=60).strip()
+
+    return run

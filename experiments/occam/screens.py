@@ -28,7 +28,7 @@ BLANK_S = 0.2
 """Between trials, so that each stimulus has a clear onset."""
 
 # Sizes in cm, at a scale of 1.
-END_RADIUS = 0.5
+END_RADIUS = 0.4
 DOT_RADIUS = 0.25
 CURSOR_RADIUS = 0.2
 LINE_WIDTH = 0.14

@@ -2,6 +2,7 @@
 
 _NOT_SHOWN = "Stored even where it was never shown."
 
+# A description and a unit. BIDS allows a unit only on a column of plain numbers.
 COLUMNS: dict[str, tuple[str, str | None]] = {
     "onset": ("When the step began, from the start of the run's motion recordings.", "s"),
     "duration": ("Until the response was complete. Feedback follows.", "s"),
@@ -16,15 +17,15 @@ COLUMNS: dict[str, tuple[str, str | None]] = {
     "kind": ("The kind of Occam trial, or the rule that made a dimensions display.", None),
     # The Occam study
     "end_y": ("Leftward position of the end sphere. The start is at 0.", "cm"),
-    "dots_y": ("Leftward positions of the dots, from near to far, as a JSON list.", "cm"),
+    "dots_y": ("Leftward positions of the dots in cm, from near to far, as a JSON list.", None),
     "error_m1": ("Fit error of the dots under model M1: half the squared distance.", None),
     "error_m2": ("The same under model M2.", None),
     "log_bayes_factor": ("Natural log of the evidence for M1 over that for M2.", None),
     "level": ("The fit error of both models in an equal-error probe.", None),
     "model": ("The generating model. It was cued in standard trials only.", None),
-    "curve_y": (f"The true curve at the path's points, as a JSON list. {_NOT_SHOWN}", "cm"),
-    "machine_curves_y": (f"The curves that a click on M1 and on M2 draws. {_NOT_SHOWN}", "cm"),
-    "path": ("The drawn trace, as a JSON list of forward and leftward positions.", "cm"),
+    "curve_y": (f"The true curve at the path's points in cm, as JSON. {_NOT_SHOWN}", None),
+    "machine_curves_y": (f"What a click on M1 and on M2 draws, in cm. {_NOT_SHOWN}", None),
+    "path": ("The drawn trace, as a JSON list of forward and leftward positions in cm.", None),
     "choice": ("The model that was clicked.", None),
     "button": ("The mouse button that was clicked.", None),
     # The dimensions task

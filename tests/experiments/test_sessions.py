@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from occamlab.experiments.occam.screens import CUE_COLOURS, RED
+from occamlab.experiments.occam.screens import CUE_COLOURS, END_RADIUS, RED
 from occamlab.records.reading import read_recording, read_session
 from occamlab.rig.clock import RealClock
 from occamlab.rig.scene import GREY, Line, Sphere
@@ -52,7 +52,7 @@ def test_only_standard_trials_show_a_cue_or_the_true_curve(short_study, task):
         short_study(tasks=[task]).folder, "a", on_open=lambda m: m.watchers.append(scenes.append)
     )
     for trial in (record.step for record in read_session(summary.path).trials):
-        end = Sphere(20.44, trial.end_y, 0.5, RED)
+        end = Sphere(20.44, trial.end_y, END_RADIUS, RED)
         own = [scene for scene in scenes if end in scene.items]
         items = [item for scene in own for item in scene.items]
         assert {scene.items[0].colour for scene in own} == {CUE_COLOURS[trial.cue]}
