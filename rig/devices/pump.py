@@ -37,7 +37,7 @@ class Pump:
         self._driver = load_driver(settings)
         self._screening = Screening(self._driver)
         self._alignment = ClockAlignment()
-        self._zero = ZeroWatch(self._driver.incremental, clock.now() + PATIENCE_S)
+        self._zero = ZeroWatch(self._driver, clock.now() + PATIENCE_S)
         self._port: serial.SerialBase | None = None
         self._fault: str | None = None
         self._samples = self._missed = 0

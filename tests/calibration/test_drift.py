@@ -42,6 +42,7 @@ def test_a_room_that_was_set_up_again_stops_the_session(lab, calibration):
         checked(lab, calibration)
 
 
+@pytest.mark.slow
 def test_a_haply_that_started_away_from_home_stops_the_session(lab):
     lab = lab(driver="haply")
     calibration = lab.calibrate()

@@ -42,6 +42,7 @@ def test_a_sloppy_operator_fails_it(lab):
         require_usable(lab.calibrate(), lab.settings, lab.reach)
 
 
+@pytest.mark.slow
 def test_a_monitor_has_no_room_to_place(lab):
     lab = lab()
     lab.settings = lab.settings.changed({"display": {"kind": "window"}})
@@ -51,6 +52,7 @@ def test_a_monitor_has_no_room_to_place(lab):
     assert not any("headset" in text for text in lab.texts)
 
 
+@pytest.mark.slow
 def test_slips_and_faults_repeat_a_step_and_spoil_nothing(lab):
     lab = lab()
     device = lab.mock.device

@@ -8,6 +8,7 @@ from occamlab.schema.errors import CalibrationError, RigError
 from occamlab.schema.rig import RigSettings, desktop_rig
 
 
+@pytest.mark.slow
 def test_a_small_device_is_ready_once_the_proposed_scale_is_set(tmp_path, capsys):
     init_study(tmp_path, rig=RigSettings().changed({"device": {"driver": "haply"}}))
     with pytest.raises(CalibrationError, match="Set scale") as raised:
