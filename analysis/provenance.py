@@ -36,7 +36,10 @@ class Provenance:
 
     def _roll(self) -> list[Block]:
         unfinished = self.sessions[~self.sessions["complete"]].drop(columns=["complete", "seed"])
-        note = "Stopped early, or still running. The trials that were finished are analysed."
+        note = (
+            "Stopped early, or still running. The trials that were finished are analysed. A running"
+            " session's file may have grown between being read and being hashed."
+        )
         return [
             "Nobody has withdrawn, and nobody is excluded."
             if self.left_out.empty

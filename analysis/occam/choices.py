@@ -53,9 +53,10 @@ class Choices:
         """How often a response meant as this model is recorded as the other, in a kind of trial."""
         if self.classification is None:
             return 0.0
-        # Jeffreys' estimate. A rate of exactly 0 would let one misread drawing flatten a sigmoid.
+        # A rate of exactly 0 would let one misread drawing flatten a sigmoid. More than a tenth of
+        # a trial, such as the usual half, would raise a steady hand's α above that of its clicks.
         right, total = self.cued(model)
-        rate = (total - right + 0.5) / (total + 1)
+        rate = (total - right + 0.1) / (total + 0.2)
         if kind == "standard" or total == 0:
             return rate
         # A model's own dots are easier than ambiguous ones, and more so for M2 than for M1. Left

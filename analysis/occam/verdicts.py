@@ -141,7 +141,7 @@ def _classification(estimates: Estimates) -> str:
         .reindex(["classified", "unclassifiable", "too few cued trials"], fill_value=0)
     )
     good, bad, short = count.tolist()
-    sentences = ["No."]
+    sentences = ["No." if bad else "Too early to tell."]
     if good:
         used = drawn[drawn["usable"]]
         m1, m2 = (used[f"right_{m}"].sum() / used[f"cued_{m}"].sum() for m in ("m1", "m2"))

@@ -3,6 +3,8 @@
 import io
 import warnings
 
+from matplotlib.transforms import Bbox
+
 from ...schema.session import SessionKind
 from .contents import Plot
 from .style import new_figure, styled
@@ -26,6 +28,9 @@ def render_plot(plot: Plot, kind: SessionKind) -> dict[str, bytes]:
         if engine := figure.get_layout_engine():
             engine.execute(figure)
         figure.set_layout_engine(None)
+        for ax in figure.axes:
+            # The layout's last bits vary from run to run, and an SVG's IDs are hashed from them.
+            ax.set_position(Bbox(ax.get_position(original=True).get_points().round(4)))
         for suffix in FORMATS if plot.file_stem else FORMATS[:1]:
             buffer = io.BytesIO()
             figure.savefig(buffer, format=suffix, metadata=_METADATA[suffix])

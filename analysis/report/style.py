@@ -108,5 +108,5 @@ def _mark(figure: Figure, kind: SessionKind) -> None:
     if mark is None:
         # As the figure's title it gets room in the layout, unless the user has given one.
         mark = figure.text(0, 0.995, "", va="top") if figure.get_suptitle() else figure.suptitle("")
-    mark.set(text=f"{kind.upper()} DATA", gid=_MARK, x=0.995, ha="right")
+    mark.set(text=f"{kind.upper()} DATA", gid=_MARK, x=0.005, ha="left")
     mark.set(color=VERMILION, size=7, weight="bold")

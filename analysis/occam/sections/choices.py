@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from ...report.contents import Block, Plot, Table
@@ -17,7 +18,8 @@ from ..sensitivity import MIN_PROBES
 
 _TESTS_NOTE = (
     "Each person's count is compared, to half a trial, with the expected one; whoever ties counts"
-    " for neither side. The preference is that of the two-sided test at 0.05."
+    " for neither side. The preference is that of the two-sided test at 0.05. The mean is over"
+    " trials, so that a session that has only just begun does not skew it."
 )
 
 
@@ -49,7 +51,10 @@ def razor_blocks(estimates: Estimates) -> Iterator[Block]:
         file_stem=f"figure{figure}",
     )
     if preference:
-        yield Table("Sign tests on equal-error probes", preference.tests, _TESTS_NOTE)
+        tests = preference.tests
+        if tests["task"].nunique() == 2:  # "all" is then just the one task again
+            tests = tests.query("task != 'all'")
+        yield Table("Sign tests on equal-error probes", tests, _TESTS_NOTE)
     if not estimates.comparisons.empty:
         note = (
             "P(M1) and α are corrected for misclassification. Tasks are compared within people;"
@@ -58,6 +63,9 @@ def razor_blocks(estimates: Estimates) -> Iterator[Block]:
         yield Table(
             "Drawing against clicking, and group against group", estimates.comparisons, note
         )
+    if len(clicked := estimates.sessions.query("task == 'clicking'")):
+        cued = clicked[["participant", "right_m1", "cued_m1", "right_m2", "cued_m2"]]
+        yield Table("Cued trials on which the cued model was clicked", cued, folded=True)
 
 
 def classification_blocks(estimates: Estimates) -> Iterator[Block]:
@@ -73,7 +81,7 @@ def classification_blocks(estimates: Estimates) -> Iterator[Block]:
         )
         note = (
             "Right and cued count the trials with each cue. Unreadable traces span under half of"
-            " the path. The misclassification rates are Jeffreys estimates. Gamma is near 1 for"
+            " the path. Error rates add a tenth of a trial to each outcome. Gamma is near 1 for"
             " someone who draws samples of the posterior, and near 0 for someone who draws its"
             f" mean. Motor SD is in {estimates.experiment.design.unit}."
         )
@@ -83,9 +91,6 @@ def classification_blocks(estimates: Estimates) -> Iterator[Block]:
 
 def fit_blocks(estimates: Estimates) -> Iterator[Block]:
     """The paper's S6 and S7, or S8 and S9, and its tables of α."""
-    if len(clicked := estimates.sessions.query("task == 'clicking'")):
-        cued = clicked[["participant", "right_m1", "cued_m1", "right_m2", "cued_m2"]]
-        yield Table("Cued trials on which the cued model was clicked", cued, folded=True)
     if (fits := estimates.sensitivity) is None:
         yield f"No session has the {MIN_PROBES} usable probes that a fit needs."
         return
@@ -159,6 +164,8 @@ def _confounds(estimates: Estimates) -> str:
         " same thing, and are fitted as one model. Only a second protocol, in which the other"
         " model is the simpler, can separate them."
     )
+    if np.ptp(estimates.trials.query("kind != 'standard'")["log_bayes_factor"]) < 1e-6:
+        text += " And as every probe has the same Bayes factor, it cannot tell whether dots matter."
     if abs(difference) < 0.2:
         text += " A difference so small also leaves “Bayesian” and “fit only” nearly the same."
     return text

@@ -96,6 +96,7 @@ def test_provenance_has_each_files_hash_and_seed_and_no_path(both, small_studies
     assert not any(path.parents[3].name.encode() in file for file in contents(both).values())
 
 
+@pytest.mark.slow
 def test_another_process_with_no_rig_library_or_ground_truth_writes_the_same_bytes(
     both, small_studies, tmp_path
 ):
@@ -120,6 +121,12 @@ class TestWithoutFigures:
         (out / "figure1.png").write_bytes(b"mine")
         analyze(study, out=out)
         assert set(contents(out)) == {"report.html", "trials.tsv", "results.json", "figure1.png"}
+
+    def test_a_second_run_gives_identical_tables(self, small_studies, tmp_path):
+        analyze(small_studies[0], out=tmp_path)
+        first = contents(tmp_path)
+        analyze(small_studies[0], out=tmp_path)
+        assert contents(tmp_path) == first
 
     def test_the_study_itself_can_hold_the_report(self, study):
         before = {path: path.read_bytes() for path in study.rglob("*.*") if path.is_file()}

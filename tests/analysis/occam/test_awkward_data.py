@@ -36,6 +36,7 @@ def cases(make_session, make_experiment):
         "no cued trials": [person(cued=0)],
         "no probes": [person(task="clicking", general=0, each_level=0)],
         "blank traces": [blank],
+        "equal-error only": [first_trials(person(task="clicking", general=0), 180)],
         "mixed progress": [
             *(person(f"p{n}", task="clicking") for n in range(6)),
             first_trials(person("p0", session=2), 12),
@@ -92,6 +93,13 @@ def test_unfinished_sessions_are_counted_but_not_fitted(cases):
     assert answers(analysis).startswith("From clicking alone: yes. 8 of 8 people")
 
 
+def test_probes_with_one_bayes_factor_cannot_choose_between_models_and_the_report_says_so(cases):
+    analysis = cases["equal-error only"]
+    assert analysis.results["main"]["sensitivity"].best_models["best"].item() == "undecided"
+    blocks = [block for section in analysis.report.sections for block in section.blocks]
+    assert any(isinstance(text, str) and "same Bayes factor" in text for text in blocks)
+
+
 def test_the_absent_experiment_is_named(cases):
     assert "there is no Figure 3" in answers(cases["one person"])
 
@@ -118,6 +126,7 @@ def test_no_finding_holds_a_missing_number(cases):
                 "no cued trials",
                 "no probes",
                 "blank traces",
+                "equal-error only",
             )
         ),
     ],
