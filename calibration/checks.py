@@ -12,13 +12,13 @@ from ..rig.clock import Clock
 from ..rig.devices.opening import open_device
 from ..rig.displays.headset import HEADSET_OFF
 from ..rig.displays.opening import open_display
-from ..rig.interfaces import Display, Refresh
+from ..rig.interfaces import Display, HandDevice, Refresh
 from ..rig.placement import before_eyes, on_table
 from ..rig.scene import WHITE, Scene, Sphere, Text
 from ..schema.devices import DeviceSettings
 from ..schema.displays import DisplaySettings
 from ..schema.errors import OccamlabError, RigError
-from ..schema.recording import Samples
+from ..schema.recording import SAMPLE, Samples
 
 SETTLE_S = 1.0
 MEASURE_S = 3.0
@@ -82,11 +82,10 @@ def check_device(settings: DeviceSettings, clock: Clock) -> Iterator[Finding]:
     """The port, and a few seconds of samples: their rate, gaps and bursts."""
     try:
         with open_device(settings, clock) as device:
-            _wait(SETTLE_S, clock)
-            device.read()
+            _read_for(SETTLE_S, device, clock)
             before = device.health()
-            _wait(MEASURE_S, clock)
-            samples, after = device.read(), device.health()
+            samples = _read_for(MEASURE_S, device, clock)
+            after = device.health()
     except OccamlabError as error:
         yield Finding.of_error("Device", error)
         return
@@ -147,8 +146,10 @@ def _submit_for(seconds: float, display: Display, clock: Clock) -> list[Refresh]
     return frames
 
 
-def _wait(seconds: float, clock: Clock) -> None:
+def _read_for(seconds: float, device: HandDevice, clock: Clock) -> Samples:
     """In short steps, since on a virtual clock the port is read only between sleeps."""
-    until = clock.now() + seconds
+    pieces, until = [], clock.now() + seconds
     while clock.now() < until:
         clock.sleep(0.001)
+        pieces.append(device.read().tobytes())
+    return np.frombuffer(b"".join(pieces), SAMPLE)

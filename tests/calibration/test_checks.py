@@ -7,7 +7,7 @@ import pytest
 from occamlab.calibration.checks import check_device, check_disk, check_display
 from occamlab.hardware_mocks.serial_device import emulate_device
 from occamlab.hardware_mocks.vr_runtime import mock_vr_runtime
-from occamlab.rig.clock import VirtualClock
+from occamlab.rig.clock import RealClock, VirtualClock
 from occamlab.schema.devices import DeviceSettings
 from occamlab.schema.displays import DisplaySettings
 
@@ -37,6 +37,14 @@ def display_failures(each_step):
 @pytest.mark.parametrize(("driver", "rate_hz"), [("haply", None), ("polhemus", 60)])
 def test_a_sound_device_passes(driver, rate_hz):
     assert device_failures(driver, rate_hz) == {}
+
+
+@pytest.mark.slow
+def test_the_rate_is_measured_in_full_through_the_reader_process():
+    clock, settings = RealClock(), DeviceSettings(silence_s=60)
+    with emulate_device(settings, clock, lambda t: np.ones((len(t), 2)), rate_hz=1000) as emulated:
+        details = {f.subject: f.detail for f in check_device(emulated.settings, clock)}
+    assert float(details["Sample rate"].removesuffix(" Hz")) == pytest.approx(1000, rel=0.5)
 
 
 def test_a_slow_device_fails():
