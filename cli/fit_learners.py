@@ -53,7 +53,9 @@ def learners(
     )
     means = fits.drop(columns="choices").groupby("model", sort=False).mean(numeric_only=True)
     console.print(
-        means.reset_index().to_string(index=False, na_rep="", float_format="{:.3f}".format)
+        means.dropna(axis="columns", how="all")
+        .reset_index()
+        .to_string(index=False, na_rep="", float_format="{:.3f}".format)
     )
 
 

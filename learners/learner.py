@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numba import types
@@ -18,7 +18,7 @@ from numba.extending import NativeValue, models, overload, register_jitable, reg
 from ..schema.base import Floats
 from ..schema.dimensions import FEATURES, Odds, Stimulus
 from ..schema.errors import SettingsError
-from .compiling import compiled, fingerprint
+from .compiling import Function, compiled, fingerprint
 
 FEATURE_COUNT = len(FEATURES)
 
@@ -124,7 +124,7 @@ class _LearnerType(types.Dummy):
 
 
 _INLINED: Any = {"forceinline": True, "error_model": "numpy"}
-_make_compilable = cache(register_jitable(**_INLINED))
+_make_compilable = cast(Callable[[Function], Function], cache(register_jitable(**_INLINED)))
 _BY_TYPE: dict[_LearnerType, Learner] = {}
 register_model(_LearnerType)(models.OpaqueModel)
 unbox(_LearnerType)(lambda kind, learner, compiler: NativeValue(learner))

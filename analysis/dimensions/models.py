@@ -75,7 +75,7 @@ class ModelComparison:
         simulated = Plot(
             "Figure 1C. What each learner predicts (simulated)",
             f"Accuracy on neutral trials in {prediction.games:,} simulated games a curve, under the"
-            f" {prediction.protocol.rule} rule. Players and trackers have {whose}.",
+            f" rule “{prediction.protocol.rule}”. Players and trackers have {whose}.",
             partial(draw_figure1c, prediction=prediction, labels=self.labels),
             size=(7.2, 4.4),
             tables=[Table("Accuracy on the shaded trials", prediction.table())],

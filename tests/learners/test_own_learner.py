@@ -93,3 +93,19 @@ def test_a_faulty_learner_is_refused_in_one_line(install, name, old, new, cause)
 def test_only_prefixed_modules_are_learners(name):
     with pytest.raises(SettingsError, match="There is no learner"):
         find_learner(name)
+
+
+@pytest.mark.slow
+def test_learners_never_share_a_cache_file_so_processes_cannot_swap_them(tmp_path):
+    code = (
+        "from occamlab.learners.agent import Agent, _learn\n"
+        "for a in map(Agent.typical, ('rl', 'bayes')):\n"
+        "    a.learn(a.learner.start(), (0, 3, 6), 1, (0.75, 0.25))\n"
+        "print(_learn.stats.cache_hits.total())"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    hits = [
+        int(subprocess.check_output([sys.executable, "-c", code], env=environment)) for _ in "ab"
+    ]
+    assert hits == [0, 2]
+    assert len(list(tmp_path.rglob("_learn*.nbi"))) == 2
