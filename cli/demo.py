@@ -12,7 +12,7 @@ def demo(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where its files go.")] = Path("demo"),
 ) -> None:
     """Run mock sessions, simulate both studies, and write their reports."""
-    from ..simulation.demo import demo as run_demo
+    from ..simulation.demo import run_demo
 
     done = run_demo(out, track=track)
     for limit in done.limits:

@@ -25,9 +25,9 @@ Jobs: TypeAlias = Annotated[
 
 def preview(study: StudyFolder, out: Out = None, seed: Seed = 0) -> None:
     """Show a protocol's stimuli, difficulty and duration, before anyone is booked."""
-    from ..simulation.preview import preview as describe
+    from ..simulation.preview import preview_protocol
 
-    _publish(describe(study, seed=seed), out or study / "planning", "preview")
+    _publish(preview_protocol(study, seed=seed), out or study / "planning", "preview")
 
 
 def power(

@@ -39,7 +39,7 @@ def replay(
     kind: Kind = None,
 ) -> None:
     """See stored trials again, as the participant saw them."""
-    from ..experiments.replay import replay as replay_trials
+    from ..experiments.replay import replay_trials
     from ..records.study import open_study
 
     kind = open_study(study).roster(kind).kind

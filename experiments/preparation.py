@@ -1,6 +1,8 @@
 """Giving a freshly opened rig its workspace, before a session starts."""
 
-from ..calibration.drift import check_drift
+from dataclasses import dataclass
+
+from ..calibration.drift import Drift, check_drift
 from ..calibration.usable import require_usable
 from ..records.calibrations import newest_calibration
 from ..records.roster import Roster
@@ -13,18 +15,25 @@ from .pages import GO_ON, page
 from .studies import hand_reach
 
 
-def prepare(
-    rig: Rig, settings: RigSettings, roster: Roster, protocol: StudyProtocol
-) -> Calibration | None:
-    """Set the rig's workspace, and return the calibration that it came from, if one is needed."""
+@dataclass(frozen=True)
+class Station:
+    """A rig that is open, placed and ready for a participant."""
+
+    rig: Rig
+    settings: RigSettings
+    calibration: Calibration | None = None
+    drift: Drift | None = None
+
+
+def prepare(rig: Rig, settings: RigSettings, roster: Roster, protocol: StudyProtocol) -> Station:
+    """Give the rig its workspace. A serial device needs a calibration that still holds."""
     if settings.uses_mouse:
         if settings.display.kind != "window":
             _place_before_eyes(rig)
-        return None
+        return Station(rig, settings)
     calibration = require_usable(newest_calibration(roster), settings, hand_reach(protocol))
     rig.workspace = calibration.workspace
-    rig.play(check_drift(calibration, settings))
-    return calibration
+    return Station(rig, settings, calibration, rig.play(check_drift(calibration, settings)))
 
 
 def _place_before_eyes(rig: Rig) -> None:

@@ -54,7 +54,7 @@ class Glimpse:
         return looking_at(centre[:3], eyes)
 
 
-def replay(
+def replay_trials(
     study: str | PathLike[str],
     participant: str,
     *,

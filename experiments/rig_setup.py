@@ -87,11 +87,8 @@ def findings(
     study: Study, settings: RigSettings, roster: Roster, clock: Clock, draw_every: int = 1
 ) -> Iterator[Finding]:
     """The whole check, on `settings`: those of rig.toml, or their mock's."""
-    protocol, wanted = study.protocol(), study.rig().display
+    protocol = study.protocol()
     yield from check_display(settings.display, clock, draw_every)
-    if wanted.kind != "window" and not wanted.mirror:
-        cure = "Sessions need its mouse and keys. Set mirror = true in rig.toml."
-        yield Finding("Window", "There is none.", cure)
     if settings.uses_mouse:
         yield Finding("Device", "the mouse, which needs no calibration")
     else:

@@ -23,6 +23,7 @@ class LiveStatus:
     """A running session, as the experimenter sees it."""
 
     title: str
+    steps_done: int
     trials_done: int
     trial_count: int
     vitals: Vitals
@@ -148,5 +149,5 @@ class Runner:
         header = self._header
         title = f"{header.participant}, {header.kind} session {header.session} ({header.task})"
         done, count = self._bookmark.trials_done, header.protocol.trial_count
-        self._report(LiveStatus(title, done, count, vitals))
+        self._report(LiveStatus(title, self._bookmark.position, done, count, vitals))
         return f"{title}: {done} of {count} trials\n{vitals}"

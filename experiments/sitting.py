@@ -4,7 +4,6 @@ import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from dataclasses import dataclass
 from os import PathLike
 from typing import TypeAlias
 
@@ -14,27 +13,15 @@ from ..records.study import open_study
 from ..records.writing import SessionWriter, create_session, new_sitting
 from ..rig.assembly import open_rig
 from ..rig.clock import RealClock
-from ..rig.loop import Rig
-from ..schema.calibration import Calibration
 from ..schema.protocols import StudyProtocol
-from ..schema.rig import RigSettings
 from ..schema.session import SessionHeader
-from .preparation import prepare
+from .preparation import Station, prepare
 from .runner import LiveStatus, Runner
 from .scribe import Scribe
 from .studies import screens_for, script_for
 
 Report: TypeAlias = Callable[[LiveStatus], None]
 """Called from the frame loop twice a second, so it must return at once."""
-
-
-@dataclass(frozen=True)
-class Station:
-    """A rig that is open, calibrated and ready for a participant."""
-
-    rig: Rig
-    settings: RigSettings
-    calibration: Calibration | None
 
 
 def run_session(
@@ -53,7 +40,7 @@ def run_session(
     @contextmanager
     def station() -> Iterator[Station]:
         with open_rig(settings, RealClock()) as rig:
-            yield Station(rig, settings, prepare(rig, settings, roster, protocol))
+            yield prepare(rig, settings, roster, protocol)
 
     return sit(roster, protocol, participant, station(), trials=trials, report=report)
 
@@ -100,6 +87,8 @@ def _run(writer: SessionWriter, station: Station, trials: int | None, report: Re
             mirrored = station.settings.display.kind != "window"
             runner = Runner(session, rig, scribe, mirrored=mirrored, report=report)
             scribe.log("started", rig.display.name)
+            if station.drift:
+                scribe.log("drift", str(station.drift))
             with _frames_first():
                 runner.run(trials)
 

@@ -41,7 +41,7 @@ def read_rig(path: Path) -> RigSettings:
 
 
 def to_toml(settings: Settings) -> str:
-    """Every setting, under its description."""
+    """Each setting that has a description, under it."""
     return "\n".join([f"# {type(settings).__doc__}", "", *_table(settings, "")]) + "\n"
 
 
@@ -77,7 +77,7 @@ def _table(settings: Settings, name: str) -> Iterator[str]:
     for key, field in type(settings).model_fields.items():
         if isinstance(nested := getattr(settings, key), Settings):
             tables[f"{name}.{key}".lstrip(".")] = nested
-        elif values[key] is not None:
+        elif field.description and values[key] is not None:
             yield from (f"# {field.description}", f"{key} = {_value(values[key])}")
     for title, nested in tables.items():
         yield from ("", f"[{title}]  # {(type(nested).__doc__ or '').splitlines()[0]}")

@@ -13,9 +13,8 @@ class DisplaySettings(Settings):
     kind: Literal["openvr", "openxr", "window"] = Field(
         default="openvr", description='"openvr" (SteamVR), "openxr", or "window" for a monitor'
     )
-    mirror: bool = Field(
-        default=True, description="With a headset, open the window that takes mouse and keys"
-    )
+    mirror: bool = True
+    """Whether a headset has a window beside it. Only mock rigs, with a mock desk, do without."""
     fullscreen: bool = Field(default=False, description="The window fills its monitor")
     monitor: int = Field(
         default=1, ge=1, description="The monitor that the window opens on; 1 is the main one"

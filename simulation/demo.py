@@ -38,7 +38,7 @@ class Demo:
     """What had to be left out, on a machine that cannot load OpenVR or OpenGL."""
 
 
-def demo(out: str | PathLike[str] = "demo", *, track: Track = untracked) -> Demo:
+def run_demo(out: str | PathLike[str] = "demo", *, track: Track = untracked) -> Demo:
     """Short sessions on the mock rig, full simulated cohorts, and a report for each paper."""
     out, limits = Path(out), []
     _clear_last_demo(out)

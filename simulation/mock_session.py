@@ -5,14 +5,16 @@ from contextlib import contextmanager
 from os import PathLike
 
 from ..experiments.pages import PROMPT
-from ..experiments.preparation import prepare
-from ..experiments.sitting import Report, Station, sit
+from ..experiments.preparation import Station, prepare
+from ..experiments.runner import LiveStatus
+from ..experiments.sitting import Report, sit
 from ..hardware_mocks.assembly import MockRig, mock_rig
 from ..records.calibrations import newest_calibration
 from ..records.reading import SessionSummary, read_session
 from ..records.study import open_study
 from ..rig.clock import Clock, VirtualClock
 from ..rig.scene import Scene
+from ..schema.errors import RigError
 from ..schema.randomness import derive_seed
 from ..schema.recording import LEFT_BUTTON
 from ..schema.session import SessionHeader
@@ -20,6 +22,8 @@ from .cohort import write_ground_truth
 from .mock_calibration import DRAW_EVERY, MockOperator
 from .participant import Observer, Participant
 from .studies import find_observer
+
+_PATIENCE_S = 60.0
 
 
 def run_mock_session(
@@ -42,23 +46,32 @@ def run_mock_session(
     person = _SeatedPerson(find_observer(protocol, observer))
     seed = derive_seed(protocol.seed, "arm", participant)
 
+    clock = clock or VirtualClock()
+
     @contextmanager
     def station() -> Iterator[Station]:
-        with mock_rig(settings, clock or VirtualClock(), seed=seed, draw_every=DRAW_EVERY) as mock:
+        with mock_rig(settings, clock, seed=seed, draw_every=DRAW_EVERY) as mock:
             mock.watchers.append(lambda scene: person.see(scene, mock))
             if on_open:
                 on_open(mock)
-            calibration = None
+            ready = Station(mock.rig, mock.settings)
             # Unlike a real rig, the mock one needs no calibration, but it uses one that was made.
             if settings.uses_mouse or newest_calibration(roster):
-                operator = MockOperator(mock).see
-                mock.watchers.append(operator)
-                calibration = prepare(mock.rig, mock.settings, roster, protocol)
+                mock.watchers.append(operator := MockOperator(mock).see)
+                ready = prepare(mock.rig, mock.settings, roster, protocol)
                 mock.watchers.remove(operator)
-            yield Station(mock.rig, mock.settings, calibration)
+            yield ready
 
+    patience_s = _PATIENCE_S + sum(s for name, s in protocol.pace if name.endswith("_s"))
+    watchdog = _Watchdog(clock, patience_s, report)
     summary = sit(
-        roster, protocol, participant, station(), trials=trials, report=report, on_start=person.meet
+        roster,
+        protocol,
+        participant,
+        station(),
+        trials=trials,
+        report=watchdog,
+        on_start=person.meet,
     )
     assert person.model is not None
     write_ground_truth(summary.path, person.model, read_session(summary.path).finished)
@@ -80,3 +93,23 @@ class _SeatedPerson:
             mock.desk.press(LEFT_BUTTON)
         elif self.model is not None:
             self.model.see(scene, mock.rig.clock.now(), mock.arm, mock.desk)
+
+
+class _Watchdog:
+    """Ends a session that has stalled, since no experimenter is there to notice."""
+
+    def __init__(self, clock: Clock, patience_s: float, report: Report | None) -> None:
+        self._clock, self._patience_s, self._report = clock, patience_s, report
+        self._steps_done, self._since = -1, 0.0
+
+    def __call__(self, status: LiveStatus) -> None:
+        if status.steps_done != self._steps_done:
+            self._steps_done, self._since = status.steps_done, self._clock.now()
+        elif self._clock.now() - self._since > self._patience_s:
+            cause = status.vitals.trouble or "The device may not reach the whole workspace."
+            raise RigError(
+                f"The model participant is stuck. {cause}\n"
+                "`occamlab calibrate --mock` finds a scale that fits the device."
+            )
+        if self._report:
+            self._report(status)

@@ -7,7 +7,7 @@ from ..records.study import open_study
 from ..schema.occam import OccamProtocol
 
 
-def preview(study: str | PathLike[str], *, seed: int = 0) -> Report:
+def preview_protocol(study: str | PathLike[str], *, seed: int = 0) -> Report:
     """Example stimuli, how well an ideal observer does, and how long a session takes."""
     protocol = open_study(study).protocol()
     if isinstance(protocol, OccamProtocol):

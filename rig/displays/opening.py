@@ -52,7 +52,7 @@ def _open_openvr(
 def _open_openxr(
     stack: ExitStack, settings: DisplaySettings, clock: Clock, draw_every: int
 ) -> tuple[Display, "Window | None"]:
-    with _loading("OpenXR", "On Windows or Linux, run `pip install 'occamlab[xr]'`."):
+    with _loading("OpenXR", "On Windows or Linux, run `pip install pyopenxr`."):
         from .openxr import OpenXR
         from .openxr_setup import connect_openxr, open_session
 

@@ -210,3 +210,8 @@ def test_a_disk_that_stays_full_leaves_a_session_that_resumes(study, disk, monke
     disk.full = False
     summary = run_mock_session(study.folder, "a")
     assert (summary.trials, summary.complete) == (3, True)
+
+
+def test_a_mock_session_that_cannot_go_on_ends_with_the_reason(study):
+    with pytest.raises(RigError, match=r"stuck.*silent"):
+        run_mock_session(study.folder, "a", on_open=Mishap(switch("device", "silent", True)))

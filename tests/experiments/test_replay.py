@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from occamlab.experiments.replay import glimpses, replay
+from occamlab.experiments.replay import glimpses, replay_trials
 from occamlab.records.study import init_study
 from occamlab.rig.scene import Line
 from occamlab.schema.errors import InputError
@@ -41,7 +41,7 @@ def test_a_replay_shows_the_scenes_that_were_shown(short_study, tmp_path, name):
 def test_an_animation_runs_at_the_speed_of_life(short_study, tmp_path):
     study = short_study(name="occam-control")
     summary = run_mock_session(study.folder, "a", trials=1)
-    replay(study.folder, "A", out=tmp_path / "trial.gif")
+    replay_trials(study.folder, "A", out=tmp_path / "trial.gif")
     with Image.open(tmp_path / "trial.gif") as animation:
         milliseconds, first = 0, np.array(animation.convert("RGB"), dtype=int)
         for frame in range(animation.n_frames):

@@ -3,7 +3,7 @@ import pytest
 
 from occamlab.records.study import init_study
 from occamlab.schema.protocols import preset
-from occamlab.simulation.preview import preview
+from occamlab.simulation.preview import preview_protocol
 from occamlab.simulation.recovery import recover
 
 
@@ -30,7 +30,7 @@ def test_learners_are_recovered_better_from_more_games(tmp_path):
 def test_a_preview_follows_the_protocol_as_edited(tmp_path):
     def answers(folder, changes):
         study = init_study(tmp_path / folder, preset("occam-control").changed(changes))
-        report = preview(study.folder)
+        report = preview_protocol(study.folder)
         bins = report.plots[-1].tables[0].rows
         return " ".join(finding.answer for finding in report.findings), bins["α = 1"].sum()
 
