@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numba import types
@@ -18,7 +18,7 @@ from numba.extending import NativeValue, models, overload, register_jitable, reg
 from ..schema.base import Floats
 from ..schema.dimensions import FEATURES, Odds, Stimulus
 from ..schema.errors import SettingsError
-from .compiling import Function, compiled, fingerprint
+from .compiling import compiled, fingerprint
 
 FEATURE_COUNT = len(FEATURES)
 
@@ -124,7 +124,7 @@ class _LearnerType(types.Dummy):
 
 
 _INLINED: Any = {"forceinline": True, "error_model": "numpy"}
-_make_compilable = cast(Callable[[Function], Function], cache(register_jitable(**_INLINED)))
+_make_compilable: Any = cache(register_jitable(**_INLINED))
 _BY_TYPE: dict[_LearnerType, Learner] = {}
 register_model(_LearnerType)(models.OpaqueModel)
 unbox(_LearnerType)(lambda kind, learner, compiler: NativeValue(learner))
@@ -147,7 +147,7 @@ def _caller(role: str) -> Callable[..., Any]:
 value, update, belief = map(_caller, ("value", "update", "belief"))
 
 
-@_make_compilable
+@compiled
 def stimulus_at(display: Any, position: int) -> Stimulus:
     """A row of a display, shape (3, 3), as the tuple that learners take."""
     return display[position, 0], display[position, 1], display[position, 2]
