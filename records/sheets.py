@@ -1,14 +1,14 @@
 """Finding named columns in delimited text and in workbooks. Every cell comes out as text."""
 
 import csv
-import io
 import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,8 @@ HEADER_WITHIN_ROWS = 100
 
 WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
+
+_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ class _Sheet:
     separator: str | None = None
 
 
+class _QuoteError(InputError):
+    """A quote opens a cell and does not close it."""
+
+
 def read_cells(path: Path, names: Sequence[str]) -> Cells:
     """The columns under the first row that holds all of `names`. Empty rows are passed over."""
     if path.suffix.lower() in OTHER_SPREADSHEETS:
@@ -55,32 +61,28 @@ def read_cells(path: Path, names: Sequence[str]) -> Cells:
 
 def _read_text(path: Path, names: Sequence[str]) -> Cells:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            lines = list(islice(file, MAX_ROWS + 1))
     except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
+        lines = None
+    if lines is None or "\0" in "".join(lines):
         raise InputError(f'{path} is not UTF-8 text. Save it again as "CSV UTF-8" or as .xlsx.')
-    if text.count("\n") > MAX_ROWS:
+    if len(lines) > MAX_ROWS:
         raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it.")
-    sheets = [_Sheet(_split(path, text, mark), separator=mark) for mark in "\t;,"]
-    return _columns(path, sheets, names)
+    return _columns(path, [_Sheet(_split(path, lines, s), separator=s) for s in "\t;,"], names)
 
 
-def _split(path: Path, text: str, separator: str) -> Iterator[list[str]]:
-    # A quote that never closes would swallow the rows after it, so it is caught below.
-    end = "\0"
-    reader = csv.reader(io.StringIO(f"{text}\n{end}"), delimiter=separator, skipinitialspace=True)
-    line = 0
+def _split(path: Path, lines: list[str], separator: str) -> Iterator[list[str]]:
+    parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    reader, line = parse(lines), 0
     try:
         for cells in reader:
-            if cells == [end]:
-                return
-            if cells and cells[-1].endswith(end):
-                raise csv.Error
+            if reader.line_num > line + 1:  # a stray quote may have swallowed the rows after it
+                list(parse(lines[line : reader.line_num], strict=True))
             line = reader.line_num
             yield cells
     except csv.Error:
-        raise InputError(
+        raise _QuoteError(
             f"{path}, line {line + 1}: a cell never ends. Close or remove its opening quote."
         ) from None
 
@@ -124,12 +126,14 @@ def _columns(path: Path, sheets: Sequence[_Sheet], names: Sequence[str]) -> Cell
     positions = [_position(path, header, name) for name in names]
     width = max(position for position, cell in enumerate(header) if cell) + 1
     numbers, columns = [], [[] for _ in names]
+    targets = list(zip(columns, positions, strict=True))
+    last, before_last = header, header
     for number, cells in enumerate(sheet.rows, header_row + 1):
         if not "".join(cells).strip():
             continue
         if sheet.separator is None:
             cells += [""] * (width - len(cells))
-        elif len(cells) < width or "".join(cells[len(header) :]).strip():
+        elif len(cells) != width and (len(cells) < width or "".join(cells[len(header) :]).strip()):
             raise InputError(
                 f"{path}, row {number}: {sheet.separator.join(cells)[:60]!r} has {len(cells)}"
                 f" cells where the header has {width}. Complete or delete the row, and put quotes"
@@ -138,9 +142,19 @@ def _columns(path: Path, sheets: Sequence[_Sheet], names: Sequence[str]) -> Cell
         if cells == header:  # as where files were joined end to end
             continue
         numbers.append(number)
-        for column, position in zip(columns, positions, strict=True):
+        last, before_last = cells, last
+        for column, position in targets:
             column.append(cells[position].strip())
+    if (label := _first_cell(last)) in _SUMMARIES and label != _first_cell(before_last):
+        raise InputError(
+            f"{path}, row {numbers[-1]}: {label!r} looks like a summary of the rows above. Delete"
+            " the row, or rename it if it is data."
+        )
     return Cells(numbers, dict(zip(names, columns, strict=True)), sheet.separator)
+
+
+def _first_cell(cells: list[str]) -> str:
+    return _key(next(cell for cell in cells if cell.strip())).rstrip(":")
 
 
 def _find_header(
@@ -149,11 +163,12 @@ def _find_header(
     wanted = set(map(_key, names))
     found, seen = [], []
     for sheet in sheets:
-        for number, cells in enumerate(islice(sheet.rows, HEADER_WITHIN_ROWS), 1):
-            if wanted <= set(map(_key, cells)):
-                found.append((sheet, number, cells))
-                break
-            seen.append([cell.strip() for cell in cells if cell.strip()])
+        with suppress(_QuoteError):  # under the wrong separator, any quote can look stray
+            for number, cells in enumerate(islice(sheet.rows, HEADER_WITHIN_ROWS), 1):
+                if wanted <= set(map(_key, cells)):
+                    found.append((sheet, number, cells))
+                    break
+                seen.append([cell.strip() for cell in cells if cell.strip()])
     if len(found) > 1 and found[0][0].title is not None:
         titles = " and ".join(repr(sheet.title) for sheet, _, _ in found)
         raise InputError(f"{path}: sheets {titles} each have these columns. Keep one in the file.")

@@ -15,7 +15,7 @@ from ..schema.errors import InputError, RecordError
 from .identifiers import id_key
 from .sheets import Cells, read_cells
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 """How an absent value is spelt, in lower case."""
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -50,7 +50,7 @@ def check_labels(labels: pd.Series, path: Path) -> None:
         where = f"{path}, row {row}"
         if not label:  # as under a merged cell
             raise InputError(f"{where}: column {labels.name!r} is empty. Fill it in on every row.")
-        if (first := spellings.setdefault(id_key(label), label)) != label:
+        if (first := spellings.setdefault(id_key(" ".join(label.split())), label)) != label:
             raise InputError(
                 f"{where}: column {labels.name!r} has both {label[:40]!r} and {first[:40]!r}."
                 " Spell them alike if they are one group, or rename one if they are two."
