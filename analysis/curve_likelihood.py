@@ -1,68 +1,85 @@
-"""The likelihood of one curve under a zero-mean, squared-exponential GP, at many noise levels.
+"""The likelihood of curves under a zero-mean, squared-exponential GP, at many noise levels.
 
 The covariance is s²(K + gI), where K has the length scale and g = (noise SD / signal SD)². The
 best s² is yᵀ(K + gI)⁻¹y / n, which leaves that form and log|K + gI| to compute. Three exact ways
 do so, and the cheapest is taken. The kernel is written out here so that no fit waits for torch.
 """
 
+from collections.abc import Sequence
+from typing import TypeAlias
+
 import numpy as np
 from scipy.linalg import cholesky_banded, lapack
 
 from ..schema.base import Floats
+
+Tridiagonal: TypeAlias = tuple[Floats, Floats]
+"""K's diagonal and off-diagonal after a rotation that turns y onto the last axis. The length of y
+ends the off-diagonal. Axes along which both K and y vanish may be left out."""
 
 _REACH = 8.5
 """In length scales. Beyond it the kernel, and likewise its spectrum, is lost in rounding."""
 _SMALL = 100
 
 
-def profile_likelihood(
-    x: Floats, y: Floats, length_scale: float, noise_ratios: Floats
+def profile_likelihoods(
+    curves: Sequence[tuple[Floats, Floats]], noise_ratios: Floats
 ) -> tuple[Floats, Floats]:
-    """The log marginal likelihood at each g, and the s² that attains it. `x` must be sorted."""
-    n = len(y)
-    u = x / length_scale
-    form, log_determinant = (_dense if n <= _SMALL else _cheapest)(u, y, noise_ratios)
-    variance = form / n
-    return -0.5 * (n * np.log(2 * np.pi * np.e * variance) + log_determinant), variance
+    """The log marginal likelihood of each curve at each g, and the s² that attains it.
 
-
-def _cheapest(u: Floats, y: Floats, g: Floats) -> tuple[Floats, Floats]:
-    n = len(y)
-    u = np.minimum(np.diff(u, prepend=u[0]), _REACH).cumsum()  # wider gaps change nothing
-    spacing = 2 * np.pi / (u[-1] + _REACH)
-    frequencies = np.arange(spacing / 2, _REACH, spacing)
-    rank = 2 * len(frequencies)
-    band = int((np.searchsorted(u, u + _REACH) - np.arange(n)).max())
-    dense, spectral, banded = 3 * n**3, 2 * n * rank**2 + 4 * rank**3, len(g) * n * band**2
-    if banded < min(dense, spectral):
-        return _banded(u, y, g, band)
-    return _spectral(u, y, g, frequencies) if spectral < dense else _dense(u, y, g)
+    A curve is its sorted x, in length scales, and its y. `noise_ratios` is (ratios,) or
+    (curves, ratios).
+    """
+    points = np.array([len(y) for _, y in curves])[:, None]
+    g = np.broadcast_to(noise_ratios, (len(curves), noise_ratios.shape[-1]))
+    form, log_determinant = np.empty(g.shape), np.empty(g.shape)
+    rotated: dict[int, Tridiagonal] = {}
+    for row, (x, y) in enumerate(curves):
+        if len(y) <= _SMALL:
+            rotated[row] = _dense(x, y)
+            continue
+        x = np.minimum(np.diff(x, prepend=x[0]), _REACH).cumsum()  # wider gaps change nothing
+        spacing = 2 * np.pi / (x[-1] + _REACH)
+        frequencies = np.arange(spacing / 2, _REACH, spacing)
+        n, rank = len(y), 2 * len(frequencies)
+        band = int((np.searchsorted(x, x + _REACH) - np.arange(n)).max())
+        dense_cost, spectral_cost = 3 * n**3, 2 * n * rank**2 + 4 * rank**3
+        if g.shape[1] * n * band**2 < min(dense_cost, spectral_cost):
+            form[row], log_determinant[row] = _banded(x, y, g[row], band)
+        else:
+            rotated[row] = (
+                _spectral(x, y, frequencies) if spectral_cost < dense_cost else _dense(x, y)
+            )
+    if rows := list(rotated):
+        form[rows], log_determinant[rows] = _eliminate([*rotated.values()], points[rows], g[rows])
+    variance = form / points
+    return -0.5 * (points * np.log(2 * np.pi * np.e * variance) + log_determinant), variance
 
 
 def _kernel(distance: Floats) -> Floats:
-    # The cap keeps out subnormal numbers, on which arithmetic is many times slower.
-    return np.exp(-0.5 * np.minimum(distance * distance, 2 * _REACH**2))
+    exponent = distance * distance
+    exponent *= -0.5
+    # The floor keeps out subnormal numbers, on which arithmetic is many times slower.
+    return np.exp(np.maximum(exponent, -(_REACH**2), out=exponent), out=exponent)
 
 
-def _dense(u: Floats, y: Floats, g: Floats) -> tuple[Floats, Floats]:
-    return _tridiagonal(_kernel(u[:, None] - u), y, g)
+def _dense(x: Floats, y: Floats) -> Tridiagonal:
+    return _rotate(_kernel(x[:, None] - x), y)
 
 
-def _spectral(u: Floats, y: Floats, g: Floats, frequencies: Floats) -> tuple[Floats, Floats]:
-    """For long length scales: K = ΦΦᵀ for a few sines, so the problem rotates into their span."""
+def _spectral(x: Floats, y: Floats, frequencies: Floats) -> Tridiagonal:
+    """For long length scales: K = ΦΦᵀ for a few sines, so the problem shrinks to their span."""
     weights = np.sqrt(_kernel(frequencies) * 4 * frequencies[0] / np.sqrt(2 * np.pi))
-    phases = u[:, None] * frequencies
+    phases = x[:, None] * frequencies
     columns = np.column_stack([weights * np.cos(phases), weights * np.sin(phases), y])
-    rotated = np.linalg.qr(columns, mode="r")
-    features = rotated[:, :-1]
-    form, log_determinant = _tridiagonal(features @ features.T, rotated[:, -1], g)
-    return form, log_determinant + (len(y) - len(rotated)) * np.log(g)
+    shrunk = np.asarray(np.linalg.qr(columns, mode="r"))
+    return _rotate(shrunk[:, :-1] @ shrunk[:, :-1].T, shrunk[:, -1])
 
 
-def _banded(u: Floats, y: Floats, g: Floats, band: int) -> tuple[Floats, Floats]:
+def _banded(x: Floats, y: Floats, g: Floats, band: int) -> tuple[Floats, Floats]:
     """For short length scales: K vanishes away from its diagonal."""
-    ahead = np.lib.stride_tricks.sliding_window_view(np.pad(u, (0, band - 1), mode="edge"), band)
-    diagonals = _kernel(ahead - u[:, None]).T
+    ahead = np.lib.stride_tricks.sliding_window_view(np.pad(x, (0, band - 1), mode="edge"), band)
+    diagonals = _kernel(ahead - x[:, None]).T
     form, log_determinant = np.empty((2, len(g)))
     for i, ratio in enumerate(g):
         diagonals[0] = 1 + ratio
@@ -72,16 +89,30 @@ def _banded(u: Floats, y: Floats, g: Floats, band: int) -> tuple[Floats, Floats]
     return form, log_determinant
 
 
-def _tridiagonal(kernel: Floats, y: Floats, g: Floats) -> tuple[Floats, Floats]:
-    """One rotation makes K tridiagonal and turns y onto the last axis. Each g then costs O(n)."""
+def _rotate(kernel: Floats, y: Floats) -> Tridiagonal:
     n = len(y)
     bordered = np.zeros((n + 1, n + 1), order="F")
-    bordered[:n, :n], bordered[:n, n] = kernel, y
-    _, diagonal, beside, _, _ = lapack.dsytrd(bordered, lwork=32 * (n + 1), overwrite_a=True)
-    length = beside[-1]
-    # With zeros between them, the matrices for every g factorise as one.
-    links = np.zeros((len(g), n))
-    links[:, :-1] = beside[:-1]
-    pivots, _, _ = lapack.dpttrf((diagonal[:n] + g[:, None]).ravel(), links.ravel()[:-1])
-    pivots = pivots.reshape(len(g), n)
-    return length**2 / pivots[:, -1], np.log(pivots).sum(axis=1)
+    bordered[:n, :n], bordered[:n, n] = kernel.T, y
+    block = 1 if n <= _SMALL else 32
+    _, diagonal, beside, _, _ = lapack.dsytrd(bordered, lwork=block * (n + 1), overwrite_a=True)
+    return diagonal[:n], beside
+
+
+def _eliminate(matrices: list[Tridiagonal], points: np.ndarray, g: Floats) -> tuple[Floats, Floats]:
+    """Gaussian elimination of every matrix at every g, in step: O(n) each."""
+    size = max(len(diagonal) for diagonal, _ in matrices)
+    diagonals, links = np.zeros((size, len(matrices))), np.zeros((size + 1, len(matrices)))
+    for column, (diagonal, beside) in enumerate(matrices):
+        diagonals[-len(diagonal) :, column], links[-len(beside) :, column] = diagonal, beside
+    links *= links
+    ratios = g.T.copy()
+    pivot, product = np.ones_like(ratios), np.ones_like(ratios)
+    log_determinant = (points.T - size) * np.log(ratios)  # an empty axis has the pivot g
+    for step in range(size):
+        np.subtract(diagonals[step], np.divide(links[step], pivot, out=pivot), out=pivot)
+        pivot += ratios
+        product *= pivot
+        if (size - 1 - step) % 25 == 0:  # logarithms are dear, and 25 pivots cannot underflow
+            log_determinant += np.log(product)
+            product.fill(1)
+    return (links[-1] / pivot).T, log_determinant.T

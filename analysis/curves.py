@@ -6,7 +6,7 @@ is then refined.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from scipy.optimize.elementwise import find_minimum
 from ..schema.base import Floats
 from ..schema.errors import InputError
 from ..schema.progress import Track, untracked
-from .curve_likelihood import profile_likelihood
+from .curve_likelihood import profile_likelihoods
 from .grouping import By, Column, column, numbers, split
 from .peaks import interpolated_peak
 
@@ -25,10 +25,13 @@ NOISE_TO_SIGNAL = (1e-5, 1e2)
 LONGEST = 100.0
 """The longest length scale, in spans of x."""
 
-_LOG_RATIOS = np.linspace(*2 * np.log(NOISE_TO_SIGNAL), 29)
+_LOG_RATIOS = 2 * np.log(np.geomspace(*NOISE_TO_SIGNAL, num=29))
 _GRID_STEP = 0.45
 _FILL_WITHIN = 3.0
 _BATCH_POINTS = 4000
+
+Owners: TypeAlias = NDArray[np.intp]
+"""For each length scale under trial, the curve that it is tried on."""
 
 
 @dataclass(frozen=True)
@@ -101,13 +104,14 @@ def fit_curves(
         )
     means = np.array([ys[rows].mean() if center and len(rows) else 0.0 for rows in groups.rows])
     curves = [(xs[rows], ys[rows] - mean) for rows, mean in zip(groups.rows, means, strict=True)]
-    starts = np.flatnonzero(np.diff(points.cumsum() // _BATCH_POINTS)) + 1
+    order = np.argsort(points, kind="stable")  # curves of like size share a batch
+    starts = np.flatnonzero(np.diff(points[order].cumsum() // _BATCH_POINTS)) + 1
     fits = [
         vars(fit)
-        for batch in track(np.split(np.arange(len(curves)), starts), "Fitting curves")
+        for batch in track(np.split(order, starts), "Fitting curves")
         for fit in _fit_batch([curves[index] for index in batch])
     ]
-    results = pd.DataFrame(fits).assign(points=points)
+    results = pd.DataFrame(fits, index=order).sort_index().assign(points=points)
     if center:
         results.insert(0, "mean", np.where(points > 0, means, np.nan))
     return groups.table(results)
@@ -129,17 +133,22 @@ def _fit_batch(curves: Sequence[tuple[Floats, Floats]]) -> list[CurveFit]:
 
 
 def _search(curves: list[_Curve]) -> list[CurveFit]:
-    ratios = np.exp(_LOG_RATIOS)
+    everyone = np.arange(len(curves))
     lows, highs = np.array([curve.grid[[0, -1]] for curve in curves]).T
 
-    def best_noise(log_scales: Floats, owners: NDArray[np.intp]) -> tuple[Floats, Floats]:
-        table = [
-            profile_likelihood(curves[owner].x, curves[owner].y, scale, ratios)[0]
-            for scale, owner in zip(np.exp(log_scales), owners, strict=True)
-        ]
-        return interpolated_peak(np.reshape(table, (-1, len(ratios))))
+    def likelihoods(log_scales: Floats, owners: Owners, ratios: Floats) -> tuple[Floats, Floats]:
+        pairs = zip(owners.tolist(), np.exp(-log_scales).tolist(), strict=True)
+        return profile_likelihoods([(curves[i].x * by, curves[i].y) for i, by in pairs], ratios)
 
-    def mirrored(log_scales: Floats, owners: NDArray[np.intp]) -> Floats:
+    def best_noise(log_scales: Floats, owners: Owners) -> tuple[Floats, Floats]:
+        return interpolated_peak(likelihoods(log_scales, owners, np.exp(_LOG_RATIOS))[0])
+
+    def heights_on(grids: list[Floats]) -> list[Floats]:
+        sizes = [len(grid) for grid in grids]
+        _, heights = best_noise(np.concatenate(grids), everyone.repeat(sizes))
+        return np.split(heights, np.cumsum(sizes)[:-1])
+
+    def mirrored(log_scales: Floats, owners: Owners) -> Floats:
         """Reflecting at the bounds gives a peak there a bracket like any other."""
         low, high = lows[owners], highs[owners]
         return high - np.abs(high - low - np.abs(log_scales - low))
@@ -147,11 +156,6 @@ def _search(curves: list[_Curve]) -> list[CurveFit]:
     def cost(log_scales: Floats, owners: Floats) -> Floats:
         indices = owners.astype(np.intp)
         return -best_noise(mirrored(log_scales, indices), indices)[1]
-
-    def heights_on(grids: list[Floats]) -> list[Floats]:
-        sizes = [len(grid) for grid in grids]
-        _, heights = best_noise(np.concatenate(grids), np.arange(len(curves)).repeat(sizes))
-        return np.split(heights, np.cumsum(sizes)[:-1])
 
     coarse = heights_on([curve.grid for curve in curves])
     extras = [_fill(curve.grid, heights) for curve, heights in zip(curves, coarse, strict=True)]
@@ -161,15 +165,24 @@ def _search(curves: list[_Curve]) -> list[CurveFit]:
             curves, extras, coarse, heights_on(extras), strict=True
         )
     ]
-    owners = np.arange(len(curves)).repeat([len(bracket) for bracket in brackets])
+    owners = everyone.repeat([len(bracket) for bracket in brackets])
     left, middle, right = np.concatenate(brackets).T
     found = find_minimum(
         cost, (left, middle, right), args=(owners,), tolerances={"xatol": 1e-3, "fatol": 1e-4}
     )
+    # On a flat likelihood, rounding can spoil a bracket. Its middle is then as good as any.
     peaks = mirrored(np.where(np.isfinite(found.x), found.x, middle), owners)
     positions, heights = best_noise(peaks, owners)
-    winners = pd.Series(heights).groupby(owners).idxmax()
-    return [_result(c, peaks[i], positions[i]) for c, i in zip(curves, winners, strict=True)]
+    # A plateau that runs on to a bound is reported as that bound.
+    for end, bounds in ((0, lows), (-1, highs)):
+        level = np.array([own[end] for own in coarse])[owners] > heights - 1e-4
+        if level.any():
+            peaks[level] = bounds[owners[level]]
+            positions[level], heights[level] = best_noise(peaks[level], owners[level])
+    winners = pd.Series(heights).groupby(owners).idxmax().to_numpy()
+    log_ratios = np.interp(positions[winners], range(len(_LOG_RATIOS)), _LOG_RATIOS)
+    heights, variances = likelihoods(peaks[winners], everyone, np.exp(log_ratios)[:, None])
+    return list(map(_result, curves, peaks[winners], log_ratios, heights[:, 0], variances[:, 0]))
 
 
 def _fill(grid: Floats, heights: Floats) -> Floats:
@@ -190,10 +203,10 @@ def _brackets(grid: Floats, heights: Floats) -> Floats:
     return np.pad(grid, 1, mode="reflect", reflect_type="odd")[nodes[:, None] + [0, 1, 2]]
 
 
-def _result(curve: _Curve, log_scale: float, position: float) -> CurveFit:
+def _result(
+    curve: _Curve, log_scale: float, log_ratio: float, height: float, variance: float
+) -> CurveFit:
     n = len(curve.y)
-    ratio = np.exp(np.interp([position], range(len(_LOG_RATIOS)), _LOG_RATIOS))
-    (height,), (variance,) = profile_likelihood(curve.x, curve.y, np.exp(log_scale), ratio)
     units = n * np.log(curve.size)
     power = np.mean(curve.y**2)
     white = -n / 2 * np.log(2 * np.pi * np.e * power)
@@ -202,14 +215,14 @@ def _result(curve: _Curve, log_scale: float, position: float) -> CurveFit:
     status = "ok"
     if abs(curve.y.mean()) > 5 * curve.y.std():
         status = "far-from-zero"
-    elif np.abs(curve.grid[[0, -1]] - log_scale).min() < 1e-3:
+    elif log_scale in curve.grid[[0, -1]]:
         status = "length-at-bound"
-    elif position in (0, len(_LOG_RATIOS) - 1):
+    elif log_ratio in _LOG_RATIOS[[0, -1]]:
         status = "noise-at-bound"
     return CurveFit(
         length_scale=curve.span * np.exp(log_scale),
         signal_sd=curve.size * np.sqrt(variance),
-        noise_sd=curve.size * np.sqrt(variance * ratio[0]),
+        noise_sd=curve.size * np.sqrt(variance * np.exp(log_ratio)),
         log_likelihood=height - units,
         status=status,
     )

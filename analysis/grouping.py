@@ -54,6 +54,8 @@ def column(data: pd.DataFrame | None, source: Column, role: str) -> pd.Series:
 
 def numbers(values: pd.Series) -> Floats:
     """Finite floats, or NaN where a value is missing."""
+    if values.dtype.kind in "mM":
+        raise InputError(f"Column {values.name!r} holds times. Convert them to a unit, as numbers.")
     parsed = pd.to_numeric(values, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     refuse(values, ~np.isfinite(parsed) & values.notna().to_numpy(), "is not a finite number.")
     return parsed
@@ -78,7 +80,7 @@ def split(data: pd.DataFrame | None, by: By, *values: Floats) -> Groups:
         labels = [column(data, by, "group")]
     if len(lengths := {len(part) for part in [*labels, *values]}) > 1:
         raise InputError(f"The columns differ in length: {sorted(lengths)}. Give one value a row.")
-    usable = ~np.isnan(values).any(axis=0)
+    usable = np.logical_and.reduce(~np.isnan(values))
     if not usable.any():
         raise InputError("There is nothing to fit: no row has all of its values.")
     codes = np.zeros(len(usable), dtype=np.intp)

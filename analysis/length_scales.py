@@ -19,7 +19,8 @@ from .peaks import interpolated_peak
 Kernel = Callable[[Floats, Floats, float], Floats]
 """From positions (n), length scales (m) and a signal SD to covariances (m, n, n)."""
 
-_CANDIDATES = 56
+_CANDIDATES = 96
+"""Enough to interpolate each peak to 0.05%."""
 _BLOCK = 256
 
 
@@ -67,7 +68,7 @@ def drawing_model(protocol: OccamProtocol, model: ModelName = "M1") -> DrawingMo
     return DrawingModel(
         path_x=x,
         dot_points=protocol.geometry.dot_points,
-        mean=mean(torch.from_numpy(x)).numpy(),
+        mean=np.asarray(mean(torch.from_numpy(x))),
         signal_sd=scale * settings.signal_sd_cm,
         noise_sd=scale * settings.noise_sd_cm,
         motor_covariance=steady_hand(x),
@@ -107,9 +108,9 @@ def drawing_log_likelihoods(
     whitener = torch.linalg.solve_triangular(factor, identity, upper=False)[:, given:]
     complexity = np.log(factor.numpy().diagonal(axis1=1, axis2=2)[:, given:]).sum(axis=1)
     residuals = np.concatenate([observed(ends, dots), drawings], axis=1) - model.mean[sources]
-    errors = _half_quadratic_forms(residuals, (whitener.mT @ whitener).numpy())
-    errors += complexity + points / 2 * np.log(2 * np.pi)
-    return -errors.reshape(len(drawings), *scales.shape)
+    heights = _half_quadratic_forms(residuals, -(whitener.mT @ whitener).numpy())
+    heights -= complexity + points / 2 * np.log(2 * np.pi)
+    return heights.reshape(len(drawings), *scales.shape)
 
 
 def fit_length_scales(

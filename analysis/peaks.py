@@ -1,12 +1,13 @@
 """The maxima of many smooth functions, from their values on one even grid."""
 
 import numpy as np
+from numpy.polynomial.polynomial import polyder, polyval
 
 from ..schema.base import Floats
 
-_WINDOW = 9
+_WINDOW = 13
 _NODES = np.arange(_WINDOW) - _WINDOW // 2
-_TO_POLYNOMIAL = np.linalg.inv(np.vander(_NODES, increasing=True))
+_TO_POLYNOMIAL = np.linalg.inv(np.vander(_NODES.astype(np.float64), increasing=True))
 
 
 def interpolated_peak(values: Floats) -> tuple[Floats, Floats]:
@@ -14,14 +15,14 @@ def interpolated_peak(values: Floats) -> tuple[Floats, Floats]:
 
     Every local maximum on the grid is refined, since the highest sample may lie on a lower peak.
     """
-    rises = np.diff(values, axis=1) > 0
+    rises = values[:, 1:] > values[:, :-1]
     edge = np.ones((len(values), 1), dtype=bool)
     rows, nodes = np.nonzero(np.hstack([edge, rises]) & np.hstack([~rises, edge]))
     last = values.shape[1] - 1
     centre = np.clip(nodes, _NODES[-1], last - _NODES[-1])
     polynomial = _TO_POLYNOMIAL @ values[rows, centre + _NODES[:, None]]
-    slope = np.polynomial.polynomial.polyder(polynomial)
-    bend = np.polynomial.polynomial.polyder(slope)
+    slope = polyder(polynomial)
+    bend = polyder(slope)
 
     offset = (nodes - centre).astype(np.float64)
     low, high = np.maximum(nodes - 1, 0) - centre, np.minimum(nodes + 1, last) - centre
@@ -38,5 +39,5 @@ def interpolated_peak(values: Floats) -> tuple[Floats, Floats]:
     return position, np.where(np.isnan(position), np.nan, best)
 
 
-def _at(coefficients: Floats, x: Floats) -> Floats:
-    return np.asarray(np.polynomial.polynomial.polyval(x, coefficients, tensor=False))
+def _at(coefficients: np.ndarray, x: Floats) -> Floats:
+    return np.asarray(polyval(x, coefficients, tensor=False), dtype=np.float64)

@@ -92,7 +92,10 @@ def profile_sigmoids(
     sets = np.arange(len(x))
     grid = profile(np.tile(_GRID, len(x)), sets.repeat(len(_GRID))).reshape(len(x), -1, 4)
     heights = grid[..., 3]
-    best = profile(_GRID[1 + _highest_peak(heights)], sets, climb=True)
+    owners, nodes = np.nonzero(_promising(heights))
+    climbed = np.full(grid.shape, -np.inf)
+    climbed[owners, nodes] = profile(_GRID[nodes], owners, climb=True)
+    best = climbed[sets, climbed[..., 3].argmax(axis=1)]
     step = grid[sets, np.where(heights[:, -1] >= heights[:, 0], -1, 0)]
     steep = step[:, 3] >= best[:, 3] - 1e-6
     best[steep] = step[steep]
@@ -127,12 +130,11 @@ def profile_sigmoids(
     )
 
 
-def _highest_peak(heights: Floats) -> NDArray[np.intp]:
-    """Among the finite slopes. A peak beats a higher shoulder, which only leads on to the step."""
-    finite = heights[:, 1:-1]
-    peaks = finite > np.maximum(heights[:, :-2], heights[:, 2:]) + 1e-6
-    peaks |= ~peaks.any(axis=1, keepdims=True)
-    return np.where(peaks, finite, -np.inf).argmax(axis=1)
+def _promising(heights: Floats) -> NDArray[np.bool_]:
+    """The finite slopes to climb from: the high ones, bar those that already fit like a step."""
+    like_a_step = np.abs(heights - np.where(_GRID > 0, heights[:, -1:], heights[:, :1])) < 1e-4
+    rivals = np.where(like_a_step & (_GRID != 0), -np.inf, heights)
+    return rivals >= rivals.max(axis=1, keepdims=True) - 1
 
 
 def _climb(data: Choices, start: Floats, free: NDArray[np.bool_]) -> tuple[Floats, Floats]:
