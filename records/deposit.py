@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path, PurePosixPath
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -153,7 +154,7 @@ def _variables(contents: bytes) -> dict[str, Floats]:
     from scipy.io import loadmat  # slow to import, and `is_deposit` does not need it
 
     try:
-        stored = loadmat(io.BytesIO(contents), squeeze_me=True)
+        stored = loadmat(cast(Any, io.BytesIO(contents)), squeeze_me=True)  # the stubs omit files
     except Exception as failure:  # a damaged file raises errors of many kinds
         raise _LayoutError(f"the data is not MATLAB's version 7 or older ({failure})") from None
     names = {name.lower(): name for name in stored if not name.startswith("__")}

@@ -75,7 +75,7 @@ def estimate_prior(
         cost,
         start,
         method="Nelder-Mead",
-        bounds=np.log([(span / 200, 20 * span), (1e-11, 1e3)]),
+        bounds=np.log([(span / 200, 20 * span), (1e-11, 1e3)]).tolist(),
         options={"initial_simplex": start + np.eye(3, 2) / 2, "xatol": 1e-3, "fatol": 1e-6},
     ).x
     model = given_ends(logs)
@@ -108,4 +108,4 @@ def _kernel_spread(model: Conditional, longer: Conditional, step: float, count: 
     white = model.whitener
     by_length = white @ (longer.covariance - model.covariance) @ white.T / step
     slopes = np.array([by_length.ravel(), 2 * np.eye(len(white)).ravel()])
-    return np.linalg.cholesky(np.linalg.inv(count / 2 * slopes @ slopes.T))
+    return np.linalg.cholesky(np.linalg.inv(count / 2 * slopes @ slopes.T)).astype(np.float64)

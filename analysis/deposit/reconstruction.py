@@ -22,7 +22,7 @@ AUTHORS_CONDITIONING: Conditioning = "none"
 """As in the paper's equation 2.1. It is kept if the probes favour no convention."""
 
 _ORDINARY = 40_000
-_ROUNDS = 4
+_MOST_ROUNDS = 10
 _NUDGE = 1e-3
 
 
@@ -129,7 +129,7 @@ def _read_probes(
     shift = np.zeros(m1.freedom + m2.freedom)
     nudged = [probes.errors(shifted(_NUDGE * unit)) for unit in np.eye(len(shift))]
     slopes = np.log(np.stack(nudged, axis=-1) / errors[..., None]) / _NUDGE
-    for _ in range(_ROUNDS):
+    for _ in range(_MOST_ROUNDS):
         inside = window.holds(errors)
         level = window.nearest_level(errors[inside])
         shift = _tightest_shift(np.log(errors[inside]), slopes[inside], level, shift)
@@ -138,7 +138,9 @@ def _read_probes(
         if (window := find_window(errors, background)) is None:
             break
         reading = Reading(adjusted, window, concentration(window, errors, background))
-        best = max(reading, best, key=lambda candidate: candidate.concentration)
+        if reading.concentration <= best.concentration:
+            break
+        best = reading
     return best
 
 
@@ -154,4 +156,6 @@ def _tightest_shift(logs: Floats, slopes: Floats, level: np.ndarray, shift: Floa
     rows = np.vstack([part / max(part[:, 0].std(), 1e-5) for part in (difference, height)])
     residuals, jacobian = rows[:, 0], rows[:, 1:]
     precision = jacobian.T @ jacobian + np.eye(len(shift))
-    return np.linalg.solve(precision, jacobian.T @ (jacobian @ shift - residuals))
+    return np.linalg.solve(precision, jacobian.T @ (jacobian @ shift - residuals)).astype(
+        np.float64
+    )

@@ -169,7 +169,10 @@ def _models(found: Reconstruction) -> pd.DataFrame:
 
 def _convention(found: Reconstruction, reading: Reading) -> dict[str, object]:
     window, design = reading.window, reading.design
-    row = {"conditioning": design.conditioning, "log_likelihood_ratio": reading.concentration}
+    row: dict[str, object] = {
+        "conditioning": design.conditioning,
+        "log_likelihood_ratio": reading.concentration,
+    }
     if window is None:
         return row | {"probes_inside": 0}
     return row | {

@@ -19,6 +19,9 @@ _NEAR_DIAGONAL = 0.2
 _LEVEL_GAP = 0.04
 """Both are differences of log errors."""
 _SMALLEST_LEVEL = 12
+_MOST_STRETCH = 10
+_EXACT = 1e-3
+"""Added to every width, so that the window of exactly equal errors does not close."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Window:
         return np.abs(np.column_stack([errors[:, 0] - errors[:, 1], errors - level]))
 
     def holds(self, errors: Floats) -> NDArray[np.bool_]:
-        return (self.distances(errors) <= self.widths).all(axis=1)
+        return np.logical_and.reduce(self.distances(errors) <= self.widths, axis=1)
 
 
 def find_window(errors: Floats, ordinary: Floats) -> Window | None:
@@ -50,11 +53,19 @@ def find_window(errors: Floats, ordinary: Floats) -> Window | None:
     levels = np.array([np.quantile(errors[c].mean(axis=1), [0.1, 0.9]).mean() for c in crowds])
     distances = Window(levels, np.zeros(3)).distances(np.concatenate([errors, ordinary]))
     worth = np.repeat([1.0, -2 * weight], [len(errors), len(ordinary)])
-    widths = np.quantile(distances[np.concatenate(crowds)], 0.95, axis=0)
-    for side in [0, 1, 2] * 3:
-        rows = np.flatnonzero(np.delete(distances <= widths, side, axis=1).all(axis=1))
-        rows = rows[np.argsort(distances[rows, side])]
-        widths[side] = distances[rows[worth[rows].cumsum().argmax()], side]
+    widths = np.quantile(distances[np.concatenate(crowds)], 0.95, axis=0) + _EXACT
+
+    def best_reach(reach: Floats, eligible: NDArray[np.bool_]) -> float:
+        rows = np.flatnonzero(eligible)[np.argsort(reach[eligible])]
+        return float(reach[rows[worth[rows].cumsum().argmax()]])
+
+    for _ in range(3):
+        # All three together first, since a probe can lie beyond two sides at once.
+        stretch = (distances / widths).max(axis=1)
+        widths *= best_reach(stretch, stretch < _MOST_STRETCH) + _EXACT
+        for side in range(3):
+            others_hold = np.logical_and.reduce(np.delete(distances <= widths, side, 1), axis=1)
+            widths[side] = best_reach(distances[:, side], others_hold) + _EXACT
     return Window(levels, widths)
 
 
@@ -73,10 +84,10 @@ def _crowds(errors: Floats, ordinary: Floats, weight: float) -> list[NDArray[np.
     distinct = np.unique(errors, axis=0)
     if len(rows) < _SMALLEST_LEVEL or len(distinct) <= _NEIGHBOURS:
         return []
-    radius = KDTree(distinct).query(errors[rows], [_NEIGHBOURS + 1])[0][:, 0]
+    radius = np.ravel(KDTree(distinct).query(errors[rows], [_NEIGHBOURS + 1])[0])
     around = KDTree(ordinary).query_ball_point(errors[rows], radius, return_length=True)
     rows = rows[_CROWDED * around * weight * len(distinct) / len(errors) < _NEIGHBOURS]
-    heights = logs[rows].mean(axis=1)
+    heights: Floats = logs[rows].mean(axis=1)
     gaps = np.flatnonzero(np.diff(np.sort(heights)) > _LEVEL_GAP) + 1
     crowds = np.split(rows[np.argsort(heights)], gaps)
     return [crowd for crowd in crowds if len(crowd) >= max(_SMALLEST_LEVEL, len(rows) / 50)]
