@@ -37,6 +37,7 @@ lint: .venv/installed
 
 bench: .venv/installed
 	scripts/debian-packages $(GRAPHICS)
+	$(BIN)/pip install -q -c requirements.lock -e '.[bench]'
 	$(BIN)/python -m benchmarks --data="$(DATA)" $(ONLY)
 
 # After changing the dependencies in pyproject.toml. The lock keeps its version of torch.

@@ -94,10 +94,9 @@ def _numbers(option: str, typed: str, number: Callable[[str], Number]) -> list[N
 
 
 def _publish(report: "Report", out: Path, name: str) -> None:
-    from ..analysis.report.files import write_files
-    from ..analysis.report.page import render_report
+    from ..analysis.report.page import save_report
 
-    write_files(out, render_report(report, page=f"{name}.html", track=track))
+    save_report(report, path := out / f"{name}.html", track=track)
     for finding in report.findings:
         console.print(f"{finding.question}\n  {finding.answer}")
-    console.print(f"All simulated. The report is {out / f'{name}.html'}")
+    console.print(f"All simulated. The report is {path}")

@@ -172,7 +172,7 @@ class Roster:
             kind=self.kind,
             group=group,
             counterbalance=side,
-            seed=derive_seed(protocol.seed, self.kind, id_key(participant), session),
+            seed=derive_seed(protocol.name, protocol.seed, self.kind, id_key(participant), session),
             protocol=protocol,
         )
 

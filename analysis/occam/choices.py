@@ -9,12 +9,7 @@ import pandas as pd
 from ...schema.occam import MODELS, ModelName
 from .classifier import Classification, Classifier
 from .dataset import Design, Labels, Responses
-
-MIN_ACCURACY = 0.9
-"""Someone who ignores the cue and always draws one in-between length scale looks Bayesian on the
-probes. Only the cued trials give them away."""
-MIN_CUED = 20
-"""Of each model. With fewer, such a person could reach `MIN_ACCURACY` by luck."""
+from .reliability import MIN_CUED, estimated_confusion, reliable
 
 Status: TypeAlias = Literal["clicked", "classified", "unclassifiable", "too few cued trials"]
 
@@ -40,9 +35,7 @@ class Choices:
         counts = [self.cued(model) for model in MODELS]
         if any(total < MIN_CUED for _, total in counts):
             return "too few cued trials"
-        if any(right < MIN_ACCURACY * total for right, total in counts):
-            return "unclassifiable"
-        return "classified"
+        return "classified" if all(reliable(*count) for count in counts) else "unclassifiable"
 
     @property
     def usable(self) -> bool:
@@ -53,10 +46,8 @@ class Choices:
         """How often a response meant as this model is recorded as the other, in a kind of trial."""
         if self.classification is None:
             return 0.0
-        # A rate of exactly 0 would let one misread drawing flatten a sigmoid. More than a tenth of
-        # a trial, such as the usual half, would raise a steady hand's α above that of its clicks.
         right, total = self.cued(model)
-        rate = (total - right + 0.1) / (total + 0.2)
+        rate = float(estimated_confusion(right, total))
         if kind == "standard" or total == 0:
             return rate
         # A model's own dots are easier than ambiguous ones, and more so for M2 than for M1. Left

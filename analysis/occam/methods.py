@@ -2,8 +2,8 @@
 
 from ...schema.occam import CurveSettings, OccamProtocol
 from ..report.wording import counted, listed, number, people
-from .choices import MIN_ACCURACY, MIN_CUED
 from .dataset import Experiment
+from .reliability import MIN_ACCURACY, MIN_CUED
 from .sensitivity import MIN_PROBES
 
 _GIVEN = {

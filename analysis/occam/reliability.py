@@ -18,5 +18,9 @@ def reliable(right: ArrayLike, cued: ArrayLike) -> NDArray[np.bool_]:
 
 
 def estimated_confusion(right: ArrayLike, cued: ArrayLike) -> Floats:
-    """Jeffreys' estimate. A rate of exactly 0 would let one misread drawing flatten a sigmoid."""
-    return (np.subtract(cued, right) + 0.5) / np.add(cued, 1.0)
+    """The share that was misread, with a tenth of a trial added to each side.
+
+    A rate of exactly 0 would let one misread drawing flatten a sigmoid. Adding more, such as the
+    usual half, would raise a steady hand's α above that of its clicks.
+    """
+    return (np.subtract(cued, right) + 0.1) / np.add(cued, 0.2)

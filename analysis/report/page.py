@@ -1,6 +1,7 @@
 """The report as one HTML page that needs no other file and no network."""
 
 from base64 import b64encode
+from os import PathLike
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -9,6 +10,7 @@ from pandas.api.types import is_numeric_dtype
 from ...schema.progress import Track, untracked
 from .contents import Picture, Plot, Report, Table
 from .figures import render_plot
+from .files import write_files
 from .wording import cell, heading
 
 
@@ -25,6 +27,12 @@ def render_report(
     template = _environment().get_template("page.html")
     html = template.render(report=report, svg=lambda plot: svgs[id(plot)])
     return {page: html.encode(), **files}
+
+
+def save_report(report: Report, path: str | PathLike[str], *, track: Track = untracked) -> None:
+    """Write the page at `path`, and its figures' own files beside it."""
+    path = Path(path)
+    write_files(path.parent, render_report(report, page=path.name, track=track))
 
 
 def _environment() -> Environment:

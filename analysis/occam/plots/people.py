@@ -12,8 +12,8 @@ from ....schema.occam import MODELS
 from ...report.style import BLUE, GREY, INK, axes, show_absence, styled
 from ...statistics import binomial_interval
 from ..choice_models import PARAMETERS, UNDECIDED
-from ..choices import MIN_ACCURACY
 from ..estimates import Estimates
+from ..reliability import MIN_ACCURACY
 from .marks import LOOKS, reference_line, short_label, show_intervals
 
 _CELL = np.array([1.2, 1.35])

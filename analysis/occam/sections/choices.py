@@ -10,10 +10,10 @@ from ...report.contents import Block, Plot, Table
 from ...report.style import title_panel
 from ...report.wording import number
 from ..choice_models import DECISIVE_BIC
-from ..choices import MIN_ACCURACY, MIN_CUED
 from ..estimates import Estimates
 from ..plots import people
 from ..plots.razor import draw_razor_figure
+from ..reliability import MIN_ACCURACY, MIN_CUED
 from ..sensitivity import MIN_PROBES
 
 _TESTS_NOTE = (

@@ -12,12 +12,12 @@ from ....schema.occam import MODELS, ModelName
 from ...report.contents import Block, Plot, Table
 from ...report.style import title_panel
 from ...report.wording import number
-from ..choices import MIN_CUED
 from ..dataset import Responses
 from ..drawings import HIGH_FREQUENCY, SOURCES
 from ..estimates import Estimates
 from ..illustrations import evidence_over_data_sets, mixed_length_scales
 from ..plots import curves
+from ..reliability import MIN_CUED
 
 
 def stimulus_blocks(estimates: Estimates) -> Iterator[Block]:
