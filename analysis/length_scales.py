@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..schema.base import Floats
 from ..schema.occam import ModelName, OccamProtocol
-from ..stimuli.curves import SineMean, observed, squared_exponential
+from ..stimuli.curves import observed, protocol_mean, squared_exponential
 from .peaks import interpolated_peak
 
 Kernel = Callable[[Floats, Floats, float], Floats]
@@ -64,11 +64,10 @@ def drawing_model(protocol: OccamProtocol, model: ModelName = "M1") -> DrawingMo
     """One of a protocol's models, with a steady hand. `dataclasses.replace` varies it."""
     settings = protocol.m1 if model == "M1" else protocol.m2
     x, scale = protocol.path_x, protocol.scale
-    mean = SineMean(scale * settings.mean_amplitude_cm, scale * settings.mean_wavelength_cm, x[0])
     return DrawingModel(
         path_x=x,
         dot_points=protocol.geometry.dot_points,
-        mean=np.asarray(mean(torch.from_numpy(x))),
+        mean=protocol_mean(protocol, settings),
         signal_sd=scale * settings.signal_sd_cm,
         noise_sd=scale * settings.noise_sd_cm,
         motor_covariance=steady_hand(x),

@@ -15,6 +15,7 @@ from ..schema.base import Floats
 
 Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
 
+SIGNIFICANCE = 0.05
 _TAIL = 0.025
 _TIED_WITHIN = 1e-12
 

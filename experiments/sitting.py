@@ -7,6 +7,8 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from os import PathLike
 from typing import TypeAlias
 
+from threadpoolctl import threadpool_limits
+
 from ..records.reading import SessionSummary, read_session, read_summary
 from ..records.roster import Roster
 from ..records.study import open_study
@@ -97,14 +99,15 @@ def _run(writer: SessionWriter, station: Station, trials: int | None, report: Re
 def _frames_first() -> Iterator[None]:
     """Keep the interpreter from stalling the frame loop.
 
-    A full garbage collection of torch's objects takes many frames, and by default a background
-    thread may keep the interpreter for 5 ms, which is half a frame.
+    A full garbage collection of torch's objects takes many frames. By default a background thread
+    may keep the interpreter for 5 ms, which is half a frame, and a matrix product takes every core.
     """
     interval = sys.getswitchinterval()
     gc.freeze()
     sys.setswitchinterval(0.0002)
     try:
-        yield
+        with threadpool_limits(1):
+            yield
     finally:
         sys.setswitchinterval(interval)
         gc.unfreeze()

@@ -5,7 +5,7 @@ The roster is read from the session files themselves, so it cannot disagree with
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -91,19 +91,13 @@ class Roster:
             " `occamlab status` lists who has."
         )
 
-    def due_session(
-        self, participant: str, protocol: StudyProtocol, members: Sequence[Member] | None = None
-    ) -> SessionHeader:
+    def due_session(self, participant: str, protocol: StudyProtocol) -> SessionHeader:
         """The header of the session that this person should sit now, begun or not."""
-        participant = checked_id(participant)
-        members = self.members() if members is None else members
+        members = self.members()
         self.check_protocol(protocol, members)
         member = _find(members, participant)
         if member is None:
-            active = [m.sessions[0].header for m in members if m.withdrawal is None]
-            group = self._least_used(list(protocol.groups), [h.group for h in active])
-            sides = [h.counterbalance for h in active if h.group == group]
-            return self._header(participant, 1, group, self._least_used([0, 1], sides), protocol)
+            return next(self.newcomers([participant], protocol, members))
         if member.withdrawal is not None:
             raise RecordError(f"{member.participant} has withdrawn ({member.withdrawal}).")
         if member.due is None:
@@ -112,6 +106,18 @@ class Roster:
         if member.due == last.session:
             return last
         return self._header(last.participant, member.due, last.group, last.counterbalance, protocol)
+
+    def newcomers(
+        self, participants: Iterable[str], protocol: StudyProtocol, members: Sequence[Member]
+    ) -> Iterator[SessionHeader]:
+        """Their first sessions. Each joins the smallest group, and its rarer button side."""
+        active = (member.sessions[0].header for member in members if member.withdrawal is None)
+        places = Counter((header.group, header.counterbalance) for header in active)
+        for participant in participants:
+            group = self._rarest({g: places[g, 0] + places[g, 1] for g in protocol.groups})
+            side = self._rarest({side: places[group, side] for side in (0, 1)})
+            places[group, side] += 1
+            yield self._header(checked_id(participant), 1, group, side, protocol)
 
     def check_protocol(self, protocol: StudyProtocol, members: Sequence[Member]) -> None:
         """Refuse a protocol that differs from the one that these people ran under."""
@@ -156,10 +162,8 @@ class Roster:
         with held:
             yield
 
-    def _least_used(self, options: list[Option], used: list[Option]) -> Option:
-        counts = Counter(used)
-        fewest = min(counts[option] for option in options)
-        tied = [option for option in options if counts[option] == fewest]
+    def _rarest(self, counts: dict[Option, int]) -> Option:
+        tied = [option for option, count in counts.items() if count == min(counts.values())]
         # Nobody can foresee a person's group, whereas simulations must repeat.
         return tied[0] if self.kind == "simulated" else random.SystemRandom().choice(tied)
 

@@ -15,6 +15,7 @@ CREATE TABLE records (
     json TEXT NOT NULL,
     UNIQUE (position, attempt)
 );
+CREATE INDEX summary ON records (number, spoiled, dropped_frames, missed_samples);
 
 -- The raw streams of an attempt made on a rig. The blobs are .npy arrays.
 CREATE TABLE recordings (

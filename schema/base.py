@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,10 +32,6 @@ class Frozen(BaseModel):
 
     # Validators are built on first use, which keeps short commands quick to start.
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
-
-    if TYPE_CHECKING:  # frozen models are hashable, which type checkers cannot see
-
-        def __hash__(self) -> int: ...
 
 
 class Settings(Frozen):

@@ -4,7 +4,7 @@ Task space is in centimetres: x runs forward from the participant and y to their
 description ends with the source of the default: the paper, its authors' other material, or assumed.
 """
 
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Literal, Self, TypeAlias
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -130,6 +130,10 @@ class OccamProtocol(Settings):
     m2: CurveSettings = CurveSettings(length_scale_cm=2.0)
     trials: TrialMix = TrialMix()
     pace: Pace = Pace()
+
+    if TYPE_CHECKING:  # frozen models are hashable, which type checkers cannot see
+
+        def __hash__(self) -> int: ...
 
     @model_validator(mode="after")
     def _check_contrast(self) -> Self:

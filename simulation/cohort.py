@@ -2,6 +2,7 @@
 
 import csv
 from contextlib import closing
+from functools import partial
 from itertools import count, islice
 from os import PathLike
 from pathlib import Path
@@ -9,8 +10,7 @@ from pathlib import Path
 from ..experiments.bookmark import Bookmark
 from ..experiments.studies import script_for
 from ..records.identifiers import id_key
-from ..records.reading import read_summary
-from ..records.roster import Member, Roster
+from ..records.roster import Roster
 from ..records.study import open_study
 from ..records.writing import SessionWriter, create_session, new_sitting
 from ..schema.errors import SettingsError
@@ -20,6 +20,7 @@ from ..schema.session import Record, SessionHeader
 from ..schema.steps import Message, Seen
 from .participant import Observer, Participant
 from .studies import find_observer
+from .sweep import sweep
 
 MAX_PARTICIPANTS = 2000
 
@@ -30,6 +31,7 @@ def simulate(
     participants: int,
     observer: str | Observer | None = None,
     seed: int = 0,
+    jobs: int | None = None,
     track: Track = untracked,
 ) -> list[Path]:
     """Add simulated people, each with all their sessions, to a study. Returns the new files."""
@@ -38,21 +40,14 @@ def simulate(
     opened = open_study(study)
     protocol, roster = opened.protocol(), opened.roster("simulated")
     kind_of_person = find_observer(protocol, observer)
-    paths = []
     with roster.enrolling():
         members = roster.members()
+        roster.check_protocol(protocol, members)
         taken = {id_key(member.participant) for member in members}
         names = (name for n in count(1) if (name := f"sim{n:03}") not in taken)
-        for name in track(islice(names, participants), "Simulating", participants):
-            first = roster.due_session(name, protocol, members)
-            sessions = []
-            for number in range(1, len(protocol.groups[first.group]) + 1):
-                own_seed = derive_seed(first.seed, seed, number)
-                header = first.model_copy(update={"session": number, "seed": own_seed})
-                sessions.append(_store(roster, header, kind_of_person.participant(header)))
-            members.append(Member(tuple(map(read_summary, sessions)), withdrawal=None))
-            paths += sessions
-    return paths
+        people = list(roster.newcomers(islice(names, participants), protocol, members))
+        store = partial(_store_sessions, roster, kind_of_person, seed)
+        return [path for paths in sweep(store, people, jobs=jobs, track=track) for path in paths]
 
 
 def simulate_session(header: SessionHeader, participant: Participant) -> list[Record]:
@@ -81,13 +76,20 @@ def write_ground_truth(session_file: Path, participant: Participant, records: li
             table.writerows(rows)
 
 
-def _store(roster: Roster, header: SessionHeader, participant: Participant) -> Path:
-    records = simulate_session(header, participant)
-    path = roster.session_path(header)
-    create_session(path, header)
-    with closing(SessionWriter(path)) as writer:
-        sitting = writer.add_sitting(new_sitting())
-        writer.add_simulated(records)
-        writer.mark_complete(sitting)
-    write_ground_truth(path, participant, records)
-    return path
+def _store_sessions(
+    roster: Roster, observer: Observer, seed: int, first: SessionHeader
+) -> list[Path]:
+    paths = []
+    for number in range(1, len(first.protocol.groups[first.group]) + 1):
+        own_seed = derive_seed(first.seed, seed, number)
+        header = first.model_copy(update={"session": number, "seed": own_seed})
+        participant, path = observer.participant(header), roster.session_path(header)
+        records = simulate_session(header, participant)
+        create_session(path, header)
+        with closing(SessionWriter(path)) as writer:
+            sitting = writer.add_sitting(new_sitting())
+            writer.add_simulated(records)
+            writer.mark_complete(sitting)
+        write_ground_truth(path, participant, records)
+        paths.append(path)
+    return paths

@@ -10,16 +10,16 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from ..analysis.statistics import binomial_interval
+from ..analysis.statistics import SIGNIFICANCE, binomial_interval
 from ..records.study import open_study
 from ..schema.base import Floats
 from ..schema.errors import SettingsError
 from ..schema.occam import OccamProtocol
 from ..schema.progress import Track, untracked
 from ..schema.protocols import StudyProtocol
+from ..schema.randomness import derive_seed
 from .sweep import sweep
 
-SIGNIFICANCE = 0.05
 MAX_PEOPLE, MAX_STUDIES, MAX_LENGTH = 5000, 1_000_000, 8.0
 
 
@@ -114,7 +114,7 @@ def tabulate_power(
     track: Track = untracked,
 ) -> pd.DataFrame:
     """Only running totals are kept, so memory does not grow with the number of studies."""
-    runs = sweep(partial(_rejections, plan, sizes), studies, seed=seed, jobs=jobs, track=track)
+    runs = sweep(partial(_rejections, plan, sizes, seed), range(studies), jobs=jobs, track=track)
     totals = sum(runs, start=np.zeros(()))
     cells = [plan.tests, plan.trial_counts, sizes]
     table = pd.MultiIndex.from_product(cells, names=["test", "trials", "participants"])
@@ -125,7 +125,7 @@ def tabulate_power(
     return table
 
 
-def _rejections(plan: PlannedStudy, sizes: Sequence[int], seed: int) -> np.ndarray:
-    return np.array(
-        [plan.p_values(sizes, seed, null=null) < SIGNIFICANCE for null in (False, True)]
-    )
+def _rejections(plan: PlannedStudy, sizes: Sequence[int], seed: int, study: int) -> np.ndarray:
+    own_seed = derive_seed(seed, study)
+    p_values = [plan.p_values(sizes, own_seed, null=null) for null in (False, True)]
+    return np.array(p_values) < SIGNIFICANCE

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from ..analysis.report.contents import Finding, Plot, Report, Section, Table
 from ..analysis.report.style import GREY, MARKERS, PALETTE, axes, styled, title_panel
-from .power import SIGNIFICANCE, Power
+from ..analysis.statistics import SIGNIFICANCE
+from .power import Power
 
 _AIM = 0.8
 

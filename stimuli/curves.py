@@ -78,12 +78,18 @@ def curve_model(
     )
 
 
+def protocol_mean(protocol: OccamProtocol, settings: CurveSettings) -> Floats:
+    """The prior mean at the path's points."""
+    x, scale = protocol.path_x, protocol.scale
+    mean = SineMean(scale * settings.mean_amplitude_cm, scale * settings.mean_wavelength_cm, x[0])
+    return np.asarray(mean(torch.from_numpy(x)))
+
+
 def protocol_model(protocol: OccamProtocol, settings: CurveSettings) -> CurveModel:
     """The model with these settings, on the protocol's path and at its scale."""
     x, scale = protocol.path_x, protocol.scale
-    mean = SineMean(scale * settings.mean_amplitude_cm, scale * settings.mean_wavelength_cm, x[0])
     return curve_model(
-        np.asarray(mean(torch.from_numpy(x))),
+        protocol_mean(protocol, settings),
         squared_exponential(x, scale * settings.length_scale_cm, scale * settings.signal_sd_cm),
         noise_sd=scale * settings.noise_sd_cm,
         dot_points=protocol.geometry.dot_points,

@@ -9,12 +9,11 @@ import pandas as pd
 
 from ..report.contents import Block, Finding, Plot, Section, Table
 from ..report.wording import counted, number, p_value
+from ..statistics import SIGNIFICANCE
 from .cohort import Cohort
 from .inference import TTest, mean_and_sem
 from .measures import MeasureTests, run_tests
 from .plots import MEASURE_LABELS, draw_figure2, draw_figure3
-
-SIGNIFICANCE = 0.05
 
 _QUESTIONS = {
     "accuracy": "Did the manipulation change accuracy at the end of a game?",
@@ -131,7 +130,7 @@ def manipulation_section(cohort: Cohort, tests: pd.DataFrame) -> Section:
 def _answer(cohort: Cohort, measure: str, tests: MeasureTests) -> str:
     if not any(test.people for test in tests.help_against_hurt):
         return "Nobody who is included has this measure in both a help game and a hurt game."
-    sentences = []
+    sentences = [_verdict(cohort, tests)]
     for learner, (label, test) in enumerate(
         zip(cohort.labels, tests.help_against_hurt, strict=True)
     ):
@@ -150,6 +149,17 @@ def _answer(cohort: Cohort, measure: str, tests: MeasureTests) -> str:
             f" partial η² = {number(float(interaction.partial_eta_squared))})"
         )
     return ". ".join(sentences) + "."
+
+
+def _verdict(cohort: Cohort, tests: MeasureTests) -> str:
+    if all(np.isnan(test.t) for test in tests.help_against_hurt):
+        return "There is too little data to tell"
+    found = [
+        f"{'higher' if test.t > 0 else 'lower'} in the {label} model's help games"
+        for label, test in zip(cohort.labels, tests.help_against_hurt, strict=True)
+        if test.p_value < SIGNIFICANCE
+    ]
+    return f"Yes: it was {' and '.join(found)}" if found else "No effect of either model was found"
 
 
 def _means(cohort: Cohort, measures: Sequence[str]) -> pd.DataFrame:

@@ -17,9 +17,10 @@ from ...schema.progress import Track
 from ...schema.session import SessionKind
 from ..report.contents import Finding, Plot, Section, Table
 from ..report.wording import number, people
+from ..statistics import SIGNIFICANCE
 from .fits import compare_learners
 from .inference import TTest, mean_and_sem, paired_t_test
-from .manipulation import SIGNIFICANCE, describe_test
+from .manipulation import describe_test
 from .plots import draw_figure1c, plot_held_out
 from .prediction import Prediction, predict_manipulation
 

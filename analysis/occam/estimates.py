@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from ...schema.progress import Track, untracked
 from .choice_models import best_models, fit_choice_models
@@ -49,6 +50,8 @@ class Estimates:
     drawings: DrawingResults | None
 
 
+# These matrices are small, and the thread pools of NumPy and torch would only fight over them.
+@threadpool_limits.wrap(1)
 def estimate(experiment: Experiment, *, track: Track = untracked) -> Estimates:
     classifier = Classifier(experiment.design)
     choices = [read_choices(s, classifier) for s in track(experiment.sessions, "Classifying")]

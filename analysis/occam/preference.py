@@ -7,9 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ...schema.base import Floats
-from ..statistics import Alternative, SignTest, beta_posterior, sign_test
-
-SIGNIFICANCE = 0.05
+from ..statistics import SIGNIFICANCE, Alternative, SignTest, beta_posterior, sign_test
 
 
 def recorded_rate(p_m1: ArrayLike, m1_as_m2: ArrayLike, m2_as_m1: ArrayLike) -> Floats:

@@ -8,11 +8,10 @@ import pandas as pd
 from ...schema.occam import MODELS
 from ..report.contents import Finding
 from ..report.wording import cell, counted, listed, number, p_value, people
-from ..statistics import sign_test
+from ..statistics import SIGNIFICANCE, sign_test
 from .choice_models import UNDECIDED
 from .drawings import DrawingResults
 from .estimates import Estimates
-from .preference import SIGNIFICANCE
 from .reliability import MIN_ACCURACY, MIN_CUED
 from .sensitivity import MIN_PROBES
 

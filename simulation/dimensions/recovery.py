@@ -20,9 +20,8 @@ def recover_learners(
     parameters, models = [], []
     for name in protocol.learners:
         person = partial(_play_and_fit, protocol, name)
-        for true, fits in sweep(
-            person, people, seed=derive_seed(seed, name), jobs=jobs, track=track
-        ):
+        seeds = [derive_seed(seed, name, number) for number in range(people)]
+        for true, fits in sweep(person, seeds, jobs=jobs, track=track):
             own = fits[protocol.learners.index(name)].parameters
             parameters += [(f"{name}: {key}", value, own[key]) for key, value in true.items()]
             models.append((name, min(fits, key=_bic).learner))

@@ -97,9 +97,12 @@ def test_a_backup_copy_is_not_counted_twice(study):
 
 def test_a_participant_cannot_run_twice_at_once(study):
     roster = study.roster("real")
-    with roster.claim("ab"), roster.claim("cd"):
-        with pytest.raises(RecordError, match="already running"), roster.claim("AB"):
-            pass
+    with (
+        roster.claim("ab"),
+        roster.claim("cd"),
+        pytest.raises(RecordError, match="already running"),
+    ):
+        roster.claim("AB").__enter__()
 
 
 @pytest.mark.parametrize("participant", ["", "  ", "a\tb", "x" * 49])

@@ -131,7 +131,7 @@ except RigError as error:
     ("kind", "library", "module", "cure"),
     [
         ("openvr", "openvr", "steamvr", "x86-64"),
-        ("openxr", "xr", "openxr", r"occamlab\[xr\]"),
+        ("openxr", "xr", "openxr", r"pip install pyopenxr"),
         ("window", "glfw", "window", "pip install"),
     ],
 )
