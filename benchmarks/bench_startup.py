@@ -1,5 +1,9 @@
-"""`--help`, and `status` on a full cohort, as whole processes against `import torch`."""
+"""`--help`, and `status` on a full cohort, as whole processes against `import torch`.
 
+Both sides have their bytecode on disk, as after any install.
+"""
+
+import compileall
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +21,8 @@ def timed(*command):
 
 def rows(data):
     occamlab = Path(sys.executable).with_name("occamlab")
+    for package in Path(__file__).parents[1].glob("*/__init__.py"):
+        compileall.compile_dir(package.parent, quiet=1)
     with TemporaryDirectory() as study:
         simulate(init_study(study, "occam").folder, participants=12)
         peer_s, _ = timed(sys.executable, "-c", "import torch")

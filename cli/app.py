@@ -1,5 +1,7 @@
 """The command table. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -41,6 +43,10 @@ app.add_typer(fitting, name="fit")
 
 
 def main() -> None:
+    # Imports make many objects and little garbage. Collecting less often, and not at all on the way
+    # out, takes a fifth off a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except OccamlabError as error:

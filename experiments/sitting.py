@@ -15,6 +15,7 @@ from ..records.study import open_study
 from ..records.writing import SessionWriter, create_session, new_sitting
 from ..rig.assembly import open_rig
 from ..rig.clock import RealClock
+from ..schema.base import build_validators
 from ..schema.protocols import StudyProtocol
 from ..schema.session import SessionHeader
 from .preparation import Station, prepare
@@ -61,7 +62,9 @@ def sit(
     with roster.claim(participant):
         # This also loads and compiles all that the study needs, before the headset wants frames.
         provisional = roster.due_session(participant, protocol)
-        script_for(provisional), screens_for(provisional)
+        script_for(provisional)
+        screens_for(provisional)
+        build_validators()
 
         with opening as station:
             with roster.enrolling():
@@ -102,12 +105,14 @@ def _frames_first() -> Iterator[None]:
     A full garbage collection of torch's objects takes many frames. By default a background thread
     may keep the interpreter for 5 ms, which is half a frame, and a matrix product takes every core.
     """
-    interval = sys.getswitchinterval()
+    interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
     gc.freeze()
+    gc.set_threshold(700)  # little and often
     sys.setswitchinterval(0.0002)
     try:
         with threadpool_limits(1):
             yield
     finally:
         sys.setswitchinterval(interval)
+        gc.set_threshold(*thresholds)
         gc.unfreeze()

@@ -54,6 +54,13 @@ class Settings(Frozen):
             raise SettingsError(explain(invalid)) from None
 
 
+def build_validators(base: type[Frozen] = Frozen) -> None:
+    """Build them all now, since a first use takes longer than a frame can spare."""
+    for model in base.__subclasses__():
+        model.model_rebuild()
+        build_validators(model)
+
+
 def explain(invalid: ValidationError) -> str:
     """The first problem, as one line that names the setting."""
     problem = invalid.errors()[0]

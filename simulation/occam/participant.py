@@ -56,7 +56,7 @@ class OccamParticipant:
             button = LEFT_BUTTON if left else RIGHT_BUTTON
             return Click(choice=choice, button=button, reaction_time_s=REACTION_S)
         hand = movement(self._plan(percept, choice, rng), DRAWING_S, rng, self._observer.wobble_s)
-        hand += tremor(STEP_S * np.arange(len(hand)))
+        hand += tremor(np.linspace(0, STEP_S * len(hand), len(hand), endpoint=False))
         crossed = np.flatnonzero(hand[:, 0] >= self._path_x[-1])
         last = int(crossed[0]) if len(crossed) else len(hand) - 1
         return Drawing(path=hand[last % 3 : last + 1 : 3].round(3), duration_s=last * STEP_S)

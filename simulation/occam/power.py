@@ -75,4 +75,4 @@ class PlannedOccam:
         cued, true = self.hands.cued[hand], self.hands.equal_error[hand]
         right = self.cued_trials - rng.binomial(self.cued_trials, cued)
         believed = np.maximum(0, estimated_confusion(right, self.cued_trials) + true - cued)
-        return true, believed, reliable(right, self.cued_trials).all(axis=1)
+        return true, believed, np.logical_and(*reliable(right, self.cued_trials).T)
