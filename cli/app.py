@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -47,6 +48,8 @@ def main() -> None:
     # out, takes a fifth off a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, TextIOWrapper):  # Windows pipes have no α
+        sys.stdout.reconfigure(errors="replace")
     try:
         app()
     except OccamlabError as error:

@@ -1,5 +1,7 @@
 """Running a session, with live progress in the terminal."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -43,11 +45,14 @@ def run(
     def report(status: "LiveStatus") -> None:
         latest[0] = status
 
-    with Live(
-        console=errors,
-        get_renderable=lambda: _panel(latest[0]),
-        refresh_per_second=2,
-        transient=True,
+    with (
+        _resumable(),
+        Live(
+            console=errors,
+            get_renderable=lambda: _panel(latest[0]),
+            refresh_per_second=2,
+            transient=True,
+        ),
     ):
         if mock:
             from ..simulation.mock_session import run_mock_session
@@ -66,6 +71,15 @@ def run(
         f" {done.trials} of {header.protocol.trial_count} trials are in {done.path}."
         f" {'It is complete.' if done.complete else 'Run again to resume.'}"
     )
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        errors.print("Stopped. Every finished trial is saved: run again to resume.")
+        raise
 
 
 def _panel(status: "LiveStatus | None") -> "RenderableType":

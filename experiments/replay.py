@@ -119,7 +119,13 @@ def _frames(path: Path, session: Session, record: Record) -> Iterator[Frame]:
         for source in islice((r for r in onwards if r.sitting == record.sitting), 2):
             recording = read_recording(path, source)
             assert recording is not None
-            first = recording.first_frame if source is record else 0
+            first = 0
+            if source is record:
+                first = recording.first_frame
+                # The frame before the recording's first lit up one interval earlier.
+                lit, began = (recording.frames[field][0] for field in ("photon_time", "time"))
+                interval = began - (record.started_s or 0.0) if first == 0 else 0.0
+                frame = replace(frame, refresh=Refresh(float(lit - interval)))
             stored = list(recorded_frames(recording, workspace, before=frame))
             yield from stored[first:]
             frame = stored[-1] if stored else frame

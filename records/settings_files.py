@@ -12,6 +12,7 @@ from ..schema.protocols import PRESETS, StudyProtocol, preset
 from ..schema.rig import RigSettings
 
 MAX_BYTES = 100_000
+_FREE_TEXT = ("port", "currency")
 
 
 def read_protocol(path: Path) -> StudyProtocol:
@@ -59,7 +60,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise SettingsError(f"it is over the limit of {MAX_BYTES:,} bytes for a settings file")
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")
+        return _in_lower_case(tomllib.loads(text))
     except OSError as failure:
         raise SettingsError(f"it cannot be read ({failure.strerror})") from None
     except UnicodeDecodeError:
@@ -69,6 +71,20 @@ def _read_toml(path: Path) -> dict[str, Any]:
             f"{failure}. In TOML, text goes in double quotes, numbers take a decimal point, and"
             " true and false are in lower case."
         ) from None
+
+
+def _in_lower_case(typed: Any, setting: str = "") -> Any:
+    """Names and choices may be typed in any case. Free text and "module:Class" stay as they are."""
+    if isinstance(typed, dict):
+        names = [name.lower() for name in typed]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise SettingsError(f"{twice} is set twice, in different letter cases. Delete one.")
+        return {name.lower(): _in_lower_case(value, name.lower()) for name, value in typed.items()}
+    if isinstance(typed, list):
+        return [_in_lower_case(value, setting) for value in typed]
+    if isinstance(typed, str) and setting not in _FREE_TEXT and ":" not in typed:
+        return typed.lower()
+    return typed
 
 
 def _table(settings: Settings, name: str) -> Iterator[str]:

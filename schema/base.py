@@ -42,7 +42,7 @@ class Settings(Frozen):
     def _name_misspelt_settings(cls, values: Any) -> Any:
         for name in values if isinstance(values, dict) else ():
             if name not in cls.model_fields:
-                (nearest,) = get_close_matches(name.lower(), cls.model_fields, n=1, cutoff=0)
+                (nearest,) = get_close_matches(name, cls.model_fields, n=1, cutoff=0)
                 raise ValueError(f"there is no setting {name!r}; the nearest is {nearest!r}")
         return values
 

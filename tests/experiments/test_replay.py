@@ -52,6 +52,11 @@ def test_an_animation_runs_at_the_speed_of_life(short_study, tmp_path):
     assert (first[..., 0] - first[..., 1] > 100).sum() > 200, "the red dots are in view"
 
 
+def test_a_trial_after_a_page_does_not_begin_with_a_wait(short_study):
+    summary = run_mock_session(short_study(name="occam-control").folder, "a", trials=3)
+    assert max(glimpse.duration_s for glimpse in glimpses(summary.path)) == pytest.approx(1 / 90)
+
+
 def test_a_trial_simulated_without_a_rig_shows_its_outcome(short_study):
     study = short_study()
     (path, _) = simulate(study.folder, participants=1)

@@ -40,6 +40,14 @@ def test_a_file_saved_by_notepad_reads_the_same(read):
     assert read(text, "utf-8-sig") == preset("occam-control")
 
 
+def test_letter_case_matters_only_in_free_text(read, tmp_path):
+    typed = read('Name = "Occam"\ntasks = ["Drawing"]\n[M1]\nNoise_SD_cm = 2')
+    assert typed == preset("occam").changed({"tasks": ["drawing"], "m1": {"noise_sd_cm": 2}})
+    (tmp_path / "rig.toml").write_text('[Device]\ndriver = "Haply"\nport = "/dev/ttyACM0"')
+    device = open_study(tmp_path).rig().device
+    assert (device.driver, device.port) == ("haply", "/dev/ttyACM0")
+
+
 def test_settings_left_out_come_from_the_named_protocol(read):
     protocol = read('name = "occam-control"\n[m2]\nnoise_sd_cm = 0.7')
     assert protocol.m2 == preset("occam-control").m2.changed({"noise_sd_cm": 0.7})
@@ -52,7 +60,8 @@ def test_settings_left_out_come_from_the_named_protocol(read):
             "[m1]\nlenght_scale_cm = 3",
             "m1: there is no setting 'lenght_scale_cm'.*'length_scale_cm'",
         ),
-        ("[Trials]\ngeneral = 3", "no setting 'Trials'; the nearest is 'trials'"),
+        ("[trails]\ngeneral = 3", "no setting 'trails'; the nearest is 'trials'"),
+        ("scale = 1\nScale = 2", "scale is set twice"),
         ("scale = 0,5", "line 2.*decimal point"),
         ("scale = -1", "scale: .*greater than.*not -1"),
         ("scale = nan", "scale: .*finite"),
