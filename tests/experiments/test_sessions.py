@@ -4,11 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from occamlab.experiments import run_session
 from occamlab.experiments.occam.screens import CUE_COLOURS, END_RADIUS, RED
+from occamlab.hardware_mocks.arm import Arm
+from occamlab.hardware_mocks.serial_device import emulate_device
+from occamlab.hardware_mocks.vr_runtime import mock_vr_runtime
 from occamlab.records.reading import read_recording, read_session
+from occamlab.records.settings_files import to_toml
 from occamlab.rig.clock import RealClock
 from occamlab.rig.scene import GREY, Line, Sphere
-from occamlab.schema.errors import SettingsError
+from occamlab.schema.errors import CalibrationError, SettingsError
+from occamlab.simulation import calibrate_mock
 from occamlab.simulation.cohort import ground_truth_path
 from occamlab.simulation.mock_session import run_mock_session
 
@@ -92,3 +98,15 @@ def test_an_impossible_target_is_refused_before_the_rig_opens(short_study):
     with pytest.raises(SettingsError, match="hardly ever"):
         run_mock_session(study.folder, "a", on_open=lambda mock: pytest.fail("opened"))
     assert not study.roster("simulated").session_files()
+
+
+def test_a_real_session_will_not_use_a_mock_calibration(short_study, screen):
+    study, clock = short_study(), RealClock()
+    calibrate_mock(study.folder)
+    hand = Arm(clock, np.random.default_rng(0)).positions
+    with mock_vr_runtime(clock), emulate_device(study.rig().device, clock, hand) as device:
+        settings = study.rig().model_copy(update={"device": device.settings})
+        (study.folder / "rig.toml").write_text(to_toml(settings), encoding="utf-8")
+        with pytest.raises(CalibrationError, match="has not been calibrated"):
+            run_session(study.folder, "007")
+    assert not study.roster("real").session_files()
