@@ -15,12 +15,8 @@ def main():
     print("| Job | occamlab | Peer | Result | Target | Met |\n|---|---|---|---|---|---|")
     for name in options.names or names:
         for row in importlib.import_module(f"benchmarks.bench_{name}").rows(options.data):
-            print(
-                "|",
-                " | ".join([*astuple(row)[:-1], "yes" if row.met else "**no**"]),
-                "|",
-                flush=True,
-            )
+            verdict = "" if row.met is None else "yes" if row.met else "**no**"
+            print("|", " | ".join([*astuple(row)[:-1], verdict]), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,8 @@ class Row:
     peer: str
     result: str
     target: str
-    met: bool
+    met: bool | None
+    """None where there is no target."""
 
 
 def best_time(work, repeats=3):

@@ -1,10 +1,11 @@
 """`occamlab analyze`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
+from .options import Kind
 from .output import console, track
 
 
@@ -14,10 +15,7 @@ def analyze(
         Argument(help="Study folders, the Occam paper's Data.zip, or the Niv lab's .mat file."),
     ],
     out: Annotated[Path, Option(help="Folder for the report, the figures and the tables.")],
-    kind: Annotated[
-        Literal["real", "pilot", "simulated"] | None,
-        Option(help="Which sessions to read. Default: the real ones, else the one other kind."),
-    ] = None,
+    kind: Kind = None,
 ) -> None:
     """Write a paper's figures, its tables and a report."""
     from ..analysis import run

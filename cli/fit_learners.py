@@ -31,7 +31,7 @@ def learners(
     """Fit the RL and Bayesian learners to each person's choices in the dimensions task."""
     span = _pair("--trials", trials, r"\s*(\d{1,9})\s*[-–]\s*(\d{1,9})\s*", "1-500")
     prior = _pair("--beta-prior", beta_prior, f"{_NUMBER},{_NUMBER}", "2,3")
-    if out.suffix.lower() in (".mat", ".sqlite", ".toml") or out.resolve() == source.resolve():
+    if out.resolve() == source.resolve():
         raise InputError(f"--out {out} could overwrite data. Name a .tsv file.")
 
     from ..analysis.dimensions.fits import fit_learners

@@ -16,6 +16,12 @@ Kind: TypeAlias = Annotated[
     Literal["real", "pilot", "simulated"] | None,
     typer.Option(help="Which sessions to use. By default the real ones, if there are any."),
 ]
+Mock: TypeAlias = Annotated[
+    bool, typer.Option("--mock", help="Use mock hardware, and keep to simulated data.")
+]
+Pilot: TypeAlias = Annotated[
+    bool, typer.Option("--pilot", help="Keep to pilot data, apart from the real.")
+]
 Seed: TypeAlias = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 ObserverName: TypeAlias = Annotated[
     str | None,
@@ -30,3 +36,8 @@ def trial_range(typed: str) -> range:
         if 1 <= first <= last:
             return range(first, last + 1)
     raise SettingsError(f"--trials cannot be {typed!r}. Count upwards from 1, like 7 or 1-500.")
+
+
+def refuse_both(mock: bool, pilot: bool) -> None:
+    if mock and pilot:
+        raise SettingsError("Mock data is simulated, not a pilot's. Leave out --mock or --pilot.")

@@ -1,24 +1,17 @@
 """Getting the rig ready: `check` and `calibrate`."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 import typer
 
-from ..schema.errors import CalibrationError, RigError, SettingsError
-from .options import StudyFolder
+from ..schema.errors import CalibrationError, RigError
+from .options import Mock, Pilot, StudyFolder, refuse_both
 from .output import console, errors
-
-Mock: TypeAlias = Annotated[
-    bool, typer.Option("--mock", help="Use mock hardware, as simulated sessions do.")
-]
-Pilot: TypeAlias = Annotated[
-    bool, typer.Option("--pilot", help="Use the calibration for pilot sessions.")
-]
 
 
 def check(study: StudyFolder, mock: Mock = False, pilot: Pilot = False) -> None:
     """Test the display, the device, the calibration and the disk."""
-    _refuse_both(mock, pilot)
+    refuse_both(mock, pilot)
     with errors.status("Checking the rig…"):
         if mock:
             from ..simulation.mock_calibration import check_mock
@@ -50,7 +43,7 @@ def calibrate(
     """Line the device and the headset up with a printed sheet on the table."""
     from ..experiments import rig_setup
 
-    _refuse_both(mock, pilot)
+    refuse_both(mock, pilot)
     if mock and not sheet:
         from ..simulation.mock_calibration import calibrate_mock
 
@@ -83,8 +76,3 @@ def calibrate(
             f"\n{cure}"
         )
     console.print("The whole workspace is in reach.")
-
-
-def _refuse_both(mock: bool, pilot: bool) -> None:
-    if mock and pilot:
-        raise SettingsError("The mock rig has its own calibration. Leave out --mock or --pilot.")

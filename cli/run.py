@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..schema.errors import SettingsError
-from .options import ObserverName, ParticipantId, StudyFolder
+from .options import Mock, ObserverName, ParticipantId, Pilot, StudyFolder, refuse_both
 from .output import console, errors
 
 if TYPE_CHECKING:
@@ -19,12 +19,8 @@ if TYPE_CHECKING:
 def run(
     study: StudyFolder,
     participant: ParticipantId,
-    mock: Annotated[
-        bool, typer.Option("--mock", help="A model participant on mock hardware.")
-    ] = False,
-    pilot: Annotated[
-        bool, typer.Option("--pilot", help="Keep this session apart from the real ones.")
-    ] = False,
+    mock: Mock = False,
+    pilot: Pilot = False,
     trials: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Stop after N more trials.")
     ] = None,
@@ -33,8 +29,7 @@ def run(
     """Run or resume the session that a participant is due for."""
     from rich.live import Live
 
-    if mock and pilot:
-        raise SettingsError("A mock session is a simulated one, not a pilot. Leave out one option.")
+    refuse_both(mock, pilot)
     if observer and not mock:
         raise SettingsError("--observer chooses the model participant, so it needs --mock.")
 

@@ -23,7 +23,7 @@ from ..schema.occam import OccamProtocol
 from ..schema.protocols import StudyProtocol
 from ..schema.rig import RigSettings
 from ..schema.workspace import Workspace
-from .studies import hand_reach
+from .studies import hand_reach, script_for
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,15 @@ def findings(
         yield from check_device(settings.device, clock)
         yield _check_calibration(roster, settings, hand_reach(protocol))
     yield check_disk(study.folder)
+    yield _check_protocol(roster, protocol)
+
+
+def _check_protocol(roster: Roster, protocol: StudyProtocol) -> Finding:
+    try:
+        script_for(roster.due_session("a newcomer", protocol))
+    except OccamlabError as error:
+        return Finding.of_error("Protocol", error)
+    return Finding("Protocol", f"{protocol.name}, {protocol.trial_count:,} trials a session")
 
 
 def _check_calibration(roster: Roster, settings: RigSettings, reach: Area) -> Finding:

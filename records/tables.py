@@ -18,6 +18,7 @@ from .sheets import Cells, read_cells
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 """How an absent value is spelt, in lower case."""
 
+_NOT_TEXT = (".sqlite", ".mat", ".toml", ".xlsx", ".zip")
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+\-−]?[1-9]\d{0,2}[.,]\d{3}")
@@ -63,6 +64,8 @@ def write_table(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
     Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
     path = Path(path)
+    if path.suffix.lower() in _NOT_TEXT:
+        raise InputError(f"{path} could overwrite data, and tables are text. Name a .tsv file.")
     safe = frame.set_axis([_escaped(name) for name in frame.columns], axis="columns")
     for position, (_, column) in enumerate(frame.items()):
         if not pd.api.types.is_numeric_dtype(column):

@@ -72,6 +72,7 @@ def test_probes_have_the_documented_columns(occamlab, tmp_path):
         ("status nowhere", "nowhere is not a study folder"),
         ("run . --participant a --mock --pilot", "not a pilot"),
         ("replay . --participant a", "not a study folder"),
+        ("probes --kind equal-error --count 1 --out a.sqlite", "could overwrite data"),
         ("init /dev/null/study", "cannot be used"),
     ],
 )

@@ -14,7 +14,7 @@ from occamlab.records.settings_files import to_toml
 from occamlab.rig.clock import RealClock
 from occamlab.rig.scene import GREY, Line, Sphere
 from occamlab.schema.errors import CalibrationError, SettingsError
-from occamlab.simulation import calibrate_mock
+from occamlab.simulation import calibrate_mock, check_mock
 from occamlab.simulation.cohort import ground_truth_path
 from occamlab.simulation.mock_session import run_mock_session
 
@@ -110,3 +110,10 @@ def test_a_real_session_will_not_use_a_mock_calibration(short_study, screen):
         with pytest.raises(CalibrationError, match="has not been calibrated"):
             run_session(study.folder, "007")
     assert not study.roster("real").session_files()
+
+
+def test_check_names_an_impossible_target(short_study):
+    study = short_study(name="occam-control", trials={"error_levels": [0.1]})
+    (finding,) = [finding for finding in check_mock(study.folder) if finding.subject == "Protocol"]
+    assert not finding.passed
+    assert "hardly ever" in finding.detail
