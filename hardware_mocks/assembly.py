@@ -1,7 +1,7 @@
 """The whole rig on mocks: the real drivers, over an emulated device and VR runtime."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,8 @@ from .arm import Arm
 from .desk import MockDesk
 from .serial_device import EmulatedDevice, emulate_device
 from .vr_runtime import MockRuntime, mock_vr_runtime
+
+_EYE_SIZE = (256, 256)
 
 
 @dataclass(frozen=True)
@@ -38,25 +40,35 @@ class MockRig:
 
 
 @contextmanager
+def mock_hardware(
+    settings: RigSettings, clock: Clock, arm: Arm, eye_size: tuple[int, int] = _EYE_SIZE
+) -> Iterator[tuple[RigSettings, MockRuntime, EmulatedDevice | None]]:
+    """A mock headset and the device that `settings` names, with the settings that open them."""
+    settings = settings.changed({"display": {"kind": "openvr", "mirror": False}})
+    with mock_vr_runtime(clock, eye_size=eye_size) as runtime:
+        if settings.uses_mouse:
+            yield settings, runtime, None
+        else:
+            with emulate_device(settings.device, clock, arm.positions) as device:
+                yield settings.model_copy(update={"device": device.settings}), runtime, device
+
+
+@contextmanager
 def mock_rig(
     settings: RigSettings,
     clock: Clock,
     *,
     seed: int = 0,
     draw_every: int = 1,
-    eye_size: tuple[int, int] = (256, 256),
+    eye_size: tuple[int, int] = _EYE_SIZE,
 ) -> Iterator[MockRig]:
-    """A rig with the device that `settings` names, perfectly calibrated, and a mock headset."""
+    """An open rig on `mock_hardware`, perfectly calibrated."""
     arm = Arm(clock, np.random.default_rng(seed))
     desk = MockDesk(clock, arm)
-    settings = settings.changed({"display": {"kind": "openvr", "mirror": False}})
-    with ExitStack() as stack:
-        runtime = stack.enter_context(mock_vr_runtime(clock, eye_size=eye_size))
-        device = None
-        if not settings.uses_mouse:
-            device = stack.enter_context(emulate_device(settings.device, clock, arm.positions))
-            settings = settings.model_copy(update={"device": device.settings})
-        rig = stack.enter_context(open_rig(settings, clock, desk=desk, draw_every=draw_every))
+    with (
+        mock_hardware(settings, clock, arm, eye_size) as (settings, runtime, device),
+        open_rig(settings, clock, desk=desk, draw_every=draw_every) as rig,
+    ):
         if device is not None:
             rig.workspace = Workspace(device_to_task=device.device_to_task, task_to_room=on_table())
         rig.display = watched = WatchedDisplay(rig.display)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..rig.clock import Clock
 from ..rig.displays.offscreen import EYE_DISTANCE_M, Picture
+from ..rig.placement import SEATED_EYES
 from ..rig.rendering.cameras import head_pose
 from ..schema.base import Floats
 from .vr_textures import read_texture
@@ -33,7 +34,7 @@ class MockHeadset:
     clock: Clock
     eye_size: tuple[int, int]
     refresh_rate_hz: float
-    head: Floats = field(default_factory=lambda: head_pose((0, 1.2, 0), down_deg=50))
+    head: Floats = field(default_factory=lambda: head_pose(SEATED_EYES, down_deg=50))
     """Head to room, where the room is as it was before any recentring."""
     tracking: bool = True
     focus: bool = True

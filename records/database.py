@@ -14,6 +14,9 @@ from ..schema.errors import RecordError
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"occm")
 
+_FOREIGN = "is not an occamlab session file. Move it out of the study."
+_DAMAGED = "is damaged or cut short. Copy it again from the original or a backup."
+
 _PATIENCE_S = 60.0
 """How long to retry while another process holds the file."""
 
@@ -57,9 +60,9 @@ def explained(path: Path) -> Iterator[None]:
     except sqlite3.DatabaseError as failure:
         match getattr(failure, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_NOTADB:
-                problem = "is not an occamlab session file. Move it out of the study."
+                problem = _FOREIGN
             case sqlite3.SQLITE_CORRUPT:
-                problem = "is damaged or cut short. Copy it again from the original or a backup."
+                problem = _DAMAGED
             case sqlite3.SQLITE_FULL:
                 problem = "cannot grow because the disk is full. Free some space, then run again."
             case sqlite3.SQLITE_BUSY:
@@ -75,7 +78,7 @@ def _check_format(database: sqlite3.Connection, path: Path) -> None:
         " pragma_application_id, pragma_user_version, pragma_page_count, pragma_page_size"
     ).fetchone()
     if application != APPLICATION_ID:
-        raise RecordError(f"{path} is not an occamlab session file. Move it out of the study.")
+        raise RecordError(f"{path} {_FOREIGN}")
     if version > FORMAT_VERSION:
         raise RecordError(
             f"{path} has format version {version}, and this occamlab reads up to"
@@ -83,6 +86,4 @@ def _check_format(database: sqlite3.Connection, path: Path) -> None:
         )
     # SQLite notices missing pages, but reads a partly missing last page as zeros.
     if path.stat().st_size < size:
-        raise RecordError(
-            f"{path} is damaged or cut short. Copy it again from the original or a backup."
-        )
+        raise RecordError(f"{path} {_DAMAGED}")

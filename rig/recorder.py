@@ -10,6 +10,7 @@ from ..schema.recording import FRAME, SAMPLE, Press, Recording, Timing
 from ..schema.workspace import Workspace
 from .interfaces import Refresh
 from .loop import Frame
+from .rendering.cameras import homogeneous
 
 LIMIT_S = 600.0
 """The longest stretch that is recorded, so that a rig left running cannot fill the memory."""
@@ -103,7 +104,7 @@ def recorded_frames(recording: Recording, workspace: Workspace, before: Frame) -
     batches = np.split(recording.samples, recording.frames["samples"].cumsum())
     for index, (stored, samples) in enumerate(zip(recording.frames, batches, strict=False)):
         moves = workspace.to_task(samples["position"])
-        head = None if np.isnan(stored["head"]).any() else np.vstack([stored["head"], [0, 0, 0, 1]])
+        head = None if np.isnan(stored["head"]).any() else homogeneous(stored["head"])
         before = Frame(
             time=float(stored["time"]),
             shown_at=before.refresh.photon_time,

@@ -1,7 +1,6 @@
 """`calibrate` and `check` on the mock rig, with a model operator who follows the prompts."""
 
 import re
-from contextlib import ExitStack
 from os import PathLike
 
 import numpy as np
@@ -12,9 +11,7 @@ from ..calibration.procedure import ALIGN, SWEEP
 from ..calibration.prompts import HOLD_STILL
 from ..experiments.rig_setup import Calibrated, calibrate_open_rig, findings, reach_to_calibrate
 from ..hardware_mocks.arm import Arm
-from ..hardware_mocks.assembly import MockRig, mock_rig
-from ..hardware_mocks.serial_device import emulate_device
-from ..hardware_mocks.vr_runtime import mock_vr_runtime
+from ..hardware_mocks.assembly import MockRig, mock_hardware, mock_rig
 from ..records.study import open_study
 from ..rig.clock import VirtualClock
 from ..rig.placement import on_table
@@ -44,13 +41,7 @@ def calibrate_mock(study: str | PathLike[str]) -> Calibrated:
 def check_mock(study: str | PathLike[str]) -> list[Finding]:
     """Check the mock rig, and the calibration for simulated sessions."""
     opened, clock = open_study(study), VirtualClock()
-    settings = opened.rig().changed({"display": {"kind": "openvr", "mirror": False}})
-    with ExitStack() as stack:
-        stack.enter_context(mock_vr_runtime(clock))
-        if not settings.uses_mouse:
-            arm = Arm(clock, keyed_rng("arm"))
-            device = stack.enter_context(emulate_device(settings.device, clock, arm.positions))
-            settings = settings.model_copy(update={"device": device.settings})
+    with mock_hardware(opened.rig(), clock, Arm(clock, keyed_rng("arm"))) as (settings, _, _):
         return list(findings(opened, settings, opened.roster("simulated"), clock, DRAW_EVERY))
 
 

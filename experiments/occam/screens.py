@@ -43,6 +43,12 @@ def reach(protocol: OccamProtocol) -> Area:
     return Area(float(x[0]), float(x[-1]), float(np.quantile(widest, 0.99)))
 
 
+def button_choices(header: SessionHeader) -> dict[str, ModelName]:
+    """The model that each mouse button stands for."""
+    left, right = MODELS[::-1] if header.counterbalance else MODELS
+    return {LEFT_BUTTON: left, RIGHT_BUTTON: right}
+
+
 class OccamScreens:
     def __init__(self, header: SessionHeader) -> None:
         protocol = header.protocol
@@ -61,8 +67,8 @@ class OccamScreens:
             half_width=2 * reach(protocol).half_width,
         )
 
-        left, right = MODELS[::-1] if header.counterbalance else MODELS
-        self._buttons: dict[str, ModelName] = {LEFT_BUTTON: left, RIGHT_BUTTON: right}
+        self._buttons = button_choices(header)
+        left, right = self._buttons[LEFT_BUTTON], self._buttons[RIGHT_BUTTON]
         self._legend = (*self._key(left, "left", 5), *self._key(right, "right", -5))
 
     def ask(self, step: Step) -> Screen[Response]:

@@ -1,7 +1,7 @@
 """Ways of choosing between the two models, and of drawing the choice."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -9,9 +9,7 @@ from ...hardware_mocks.arm import WOBBLE_S
 from ...schema.base import Floats
 from ...schema.session import SessionHeader
 from ...stimuli.curves import ModelPair
-
-if TYPE_CHECKING:
-    from .participant import OccamParticipant
+from .participant import OccamParticipant
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,9 +32,7 @@ class OccamObserver:
         evidence = error_m2 - error_m1 + self.complexity_weight * models.complexity_difference
         return 0.5 + 0.5 * np.tanh((self.alpha * evidence + self.bias) / 2)
 
-    def participant(self, header: SessionHeader) -> "OccamParticipant":
-        from .participant import OccamParticipant
-
+    def participant(self, header: SessionHeader) -> OccamParticipant:
         return OccamParticipant(self, header)
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...experiments.occam.screens import CUE_COLOURS, RED
+from ...experiments.occam.screens import CUE_COLOURS, RED, button_choices
 from ...hardware_mocks.arm import STEP_S, Arm, movement, tremor
 from ...hardware_mocks.desk import MockDesk
 from ...rig.scene import Colour, Line, Scene, Shape, Sphere
@@ -16,7 +17,9 @@ from ...schema.recording import LEFT_BUTTON, RIGHT_BUTTON
 from ...schema.session import Record, Response, SessionHeader, Step
 from ...stimuli.curves import ends_at, observed, protocol_model, protocol_models
 from ..participant import Row
-from .observers import OccamObserver
+
+if TYPE_CHECKING:
+    from .observers import OccamObserver
 
 DRAWING_S = 3.0
 REACHING_S = 0.6
@@ -35,7 +38,7 @@ class Percept:
 
 
 class OccamParticipant:
-    def __init__(self, observer: OccamObserver, header: SessionHeader) -> None:
+    def __init__(self, observer: "OccamObserver", header: SessionHeader) -> None:
         protocol = header.protocol
         assert isinstance(protocol, OccamProtocol)
         self._observer, self._header = observer, header
@@ -52,8 +55,7 @@ class OccamParticipant:
         percept = _percept_of(step)
         choice, rng = self._decide(percept)
         if self._header.task == "clicking":
-            left = (choice == "M1") != bool(self._header.counterbalance)
-            button = LEFT_BUTTON if left else RIGHT_BUTTON
+            (button,) = (b for b, model in button_choices(self._header).items() if model == choice)
             return Click(choice=choice, button=button, reaction_time_s=REACTION_S)
         hand = movement(self._plan(percept, choice, rng), DRAWING_S, rng, self._observer.wobble_s)
         hand += tremor(np.linspace(0, STEP_S * len(hand), len(hand), endpoint=False))
