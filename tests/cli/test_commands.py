@@ -73,10 +73,11 @@ def test_probes_have_the_documented_columns(occamlab, tmp_path):
         ("run . --participant a --mock --pilot", "not a pilot"),
         ("replay . --participant a", "not a study folder"),
         ("probes --kind equal-error --count 1 --out a.sqlite", "could overwrite data"),
-        ("init /dev/null/study", "cannot be written"),
+        ("init a-file/study", "cannot be written"),
     ],
 )
-def test_an_error_is_a_line_with_no_traceback(occamlab, arguments, message):
+def test_an_error_is_a_line_with_no_traceback(occamlab, tmp_path, arguments, message):
+    (tmp_path / "a-file").touch()
     done = occamlab(*arguments.split())
     assert done.returncode == 1
     assert message in done.stderr

@@ -91,7 +91,7 @@ def test_other_sources_and_outputs_are_refused(study, short_study, tmp_path):
     simulate((occam := short_study(name="occam-control")).folder, participants=1)
     with pytest.raises(InputError, match="only the dimensions task"):
         learners(occam.folder, tmp_path / "fits.tsv")
-    with pytest.raises(InputError, match="No such file"):
+    with pytest.raises(InputError, match=r"No such file|not found"):
         learners(tmp_path / "absent.mat", tmp_path / "fits.tsv")
     with pytest.raises(InputError, match="could overwrite data"):
         learners(study.folder, study.folder / "protocol.toml")

@@ -1,14 +1,14 @@
 """Runs a mock session again and again, killing it at random moments, and checks it after each.
 
-Usage: killer.py STUDY KILLS. It forks, so that the libraries load once and not at every restart.
+Usage: killer.py STUDY KILLS. It forks where it can, so that the libraries load only once.
 """
 
-import os
+import multiprocessing
 import random
 import signal
 import sys
 import time
-import traceback
+from contextlib import suppress
 
 from occamlab.experiments.rehearsal import try_study
 from occamlab.records.reading import read_session
@@ -18,6 +18,10 @@ from occamlab.rig.scene import Sphere
 from occamlab.schema.base import build_validators
 from occamlab.schema.colours import PALETTE
 from occamlab.simulation.mock_session import run_mock_session
+
+WINDOWS = sys.platform == "win32"
+PROCESSES = multiprocessing.get_context("spawn" if WINDOWS else "fork")
+KILLED = -signal.SIGTERM if WINDOWS else -signal.SIGKILL
 
 
 def run_and_tell(study, participant, pipe):
@@ -32,40 +36,39 @@ def run_and_tell(study, participant, pipe):
         ]
         if red and red[-1] not in seen:
             seen.add(red[-1])
-            os.write(pipe, f"{red[-1]!r}\n".encode())
+            pipe.send(red[-1])
 
     def on_open(mock):
         mock.watchers.append(see)
-        os.write(pipe, b"open\n")
+        pipe.send("open")
 
     run_mock_session(study, participant, on_open=on_open)
 
 
 def run_until_killed(study, participant, rng):
     """Whether it was killed, and the stimuli that it showed."""
-    reading, writing = os.pipe()
-    if (child := os.fork()) == 0:
-        try:
-            run_and_tell(study, participant, writing)
-        except BaseException:
-            traceback.print_exc()
-            os._exit(1)
-        os._exit(0)
-    os.close(writing)
-    with os.fdopen(reading) as told:
-        lines = [told.readline() for _ in range(rng.randint(1, 4))]
-        if rng.random() < 0.5:
-            time.sleep(rng.uniform(0, 0.15))
-        else:  # a commit is brief, so half of the kills lie in wait for one
-            folder, deadline = open_study(study).roster("simulated").folder, time.monotonic() + 1
-            while not any(folder.glob("sessions/*-journal")) and time.monotonic() < deadline:
-                pass
-            time.sleep(rng.uniform(0, 0.001))
-        os.kill(child, signal.SIGKILL)
-        _, status = os.waitpid(child, 0)
-        lines += told.readlines()
-    assert status in (0, signal.SIGKILL), "the session failed by itself"
-    return status != 0, [float(line) for line in lines[1:] if line]
+    reading, writing = PROCESSES.Pipe(duplex=False)
+    child = PROCESSES.Process(target=run_and_tell, args=(study, participant, writing))
+    with writing:
+        child.start()
+    told = []
+    with suppress(EOFError):
+        for _ in range(rng.randint(1, 4)):
+            told.append(reading.recv())
+    if rng.random() < 0.5:
+        time.sleep(rng.uniform(0, 0.1))
+    else:  # a commit is brief, so half of the kills lie in wait for one
+        folder, deadline = open_study(study).roster("simulated").folder, time.monotonic() + 1
+        while not any(folder.glob("sessions/*-journal")) and time.monotonic() < deadline:
+            pass
+        time.sleep(rng.uniform(0, 0.001))
+    child.kill()
+    child.join()
+    with reading, suppress(EOFError):
+        while True:
+            told.append(reading.recv())
+    assert child.exitcode in (0, KILLED), "the session failed by itself"
+    return child.exitcode != 0, told[1:]
 
 
 def stored_trials(study, participant):
