@@ -10,6 +10,7 @@ from ..analysis.run import analyze
 from ..experiments.replay import FIELD_DEG, seen_frames
 from ..records.study import init_study
 from ..rig.displays.offscreen import open_offscreen
+from ..schema.cores import meanwhile
 from ..schema.errors import InputError, RigError
 from ..schema.progress import Track, untracked
 from ..schema.protocols import preset
@@ -43,32 +44,37 @@ def run_demo(out: str | PathLike[str] = "demo", *, track: Track = untracked) -> 
     """Write short mock sessions, full simulated cohorts and each paper's report, under `out`."""
     out, limits = Path(out), []
     _clear_last_demo(out)
-    shown = {
-        name: simulate(
-            init_study(out / name, name).folder,
-            participants=people,
-            observer=_OBSERVERS.get(name),
-            track=track,
-        )[0]
-        for name, people in _COHORTS.items()
-    }
-    try:
-        shown |= _mock_sessions(out, track)
-    except RigError as failure:
-        limits.append(f"No mock-rig session ran, so the views are of simulated ones. {failure}")
+    for name in _COHORTS:
+        init_study(out / name, name)
+    with meanwhile(lambda: {name: _simulate(out, name) for name in _OBSERVERS}) as simulated:
+        try:
+            mocks = _mock_sessions(out, track)
+        except RigError as failure:
+            mocks = {}
+            limits.append(f"No mock-rig session ran, so the views are of simulated ones. {failure}")
+        shown = {"dimensions": _simulate(out, "dimensions", track)} | simulated() | mocks
     try:
         drawing, choosing = ([_view(shown[name])] for name in ("occam", "dimensions"))
     except RigError as failure:
         drawing = choosing = []
         limits.append(f"The reports have no headset view. {failure}")
 
-    occam = analyze(
-        out / "occam", out / "occam-control", out=out / "report", pictures=drawing, track=track
-    )
-    dimensions = analyze(
-        out / "dimensions", out=out / "report-dimensions", pictures=choosing, track=track
-    )
-    return Demo(occam.report_path, dimensions.report_path, tuple(limits))
+    def report_on_dimensions() -> Path:
+        report = out / "report-dimensions"
+        return analyze(out / "dimensions", out=report, pictures=choosing).report_path
+
+    with meanwhile(report_on_dimensions) as reported:
+        occam = analyze(
+            out / "occam", out / "occam-control", out=out / "report", pictures=drawing, track=track
+        )
+        (dimensions,) = (wait() for wait in track([reported], "Analysing the dimensions task"))
+    return Demo(occam.report_path, dimensions, tuple(limits))
+
+
+def _simulate(out: Path, name: str, track: Track = untracked) -> Path:
+    """A cohort, and its first session's file."""
+    people, observer = _COHORTS[name], _OBSERVERS.get(name)
+    return simulate(out / name, participants=people, observer=observer, track=track)[0]
 
 
 def _clear_last_demo(out: Path) -> None:

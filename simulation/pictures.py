@@ -10,5 +10,5 @@ from ..analysis.report.contents import Picture
 
 def picture(title: str, caption: str, pixels: np.ndarray) -> Picture:
     png = BytesIO()
-    Image.fromarray(pixels).save(png, "png")
+    Image.fromarray(pixels).save(png, "png", compress_level=3)
     return Picture(title, caption, png.getvalue())

@@ -18,7 +18,7 @@ from ...schema.session import SessionKind
 from ..sources import open_source
 from .comparison import compare_learners, fit_and_judge, tabulate_fits, with_kernels
 from .niv import read_niv
-from .population import fit_population
+from .population import fit_each_population
 
 
 @dataclass(frozen=True)
@@ -101,9 +101,8 @@ def fit_populations(
     """
     data, people, summaries = _read_choices(source, trials, kind), [], []
     models = dict.fromkeys(map(find_learner, learners or data.protocol.learners))
-    for model in track(models, "Fitting populations"):
-        population = fit_population(model, data.people, seed=seed)
-        alone = [fit_and_judge(model, choices) for choices in data.people.values()]
+    for population in fit_each_population([*models], data.people, seed, track):
+        alone = [fit_and_judge(population.learner, choices) for choices in data.people.values()]
         status = ["from population" if fit.status == "undetermined" else "ok" for fit in alone]
         table = population.people().assign(
             choices=[judged.fit.choices for judged in alone],

@@ -20,7 +20,7 @@ from .comparison import Comparison, compare_learners, with_kernels
 from .free_play import GAMES, FreePlay, play_freely
 from .learner_plots import draw_comparison, draw_free_play, draw_parameters, panel_grid
 from .plots import draw_figure1c, plot_held_out
-from .population import LEAST_PEOPLE, Population, fit_population
+from .population import LEAST_PEOPLE, Population, fit_each_population
 from .prediction import Prediction, predict_manipulation
 from .reaction_times import reaction_time_block, tabulate_reaction_times
 
@@ -203,10 +203,7 @@ def fit_models(
         kind=kind,
         comparison=comparison,
         prediction=predict_manipulation(protocol, agents=agents),
-        populations=[
-            fit_population(find_learner(name), people, seed=seed)
-            for name in track(pooled, "Fitting populations")
-        ],
+        populations=fit_each_population([*map(find_learner, pooled)], people, seed, track),
         free_play=play_freely(comparison, baselines, protocol, seed) if people else None,
         reaction_times=tabulate_reaction_times(comparison, names[0]) if people else None,
     )

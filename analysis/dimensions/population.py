@@ -3,7 +3,7 @@
 On the logit of a parameter's place between its bounds, people are normal round a centre.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,9 @@ from ...learners.learner import Learner, Parameter
 from ...learners.likelihood import cohort_likelihood
 from ...schema.base import Floats
 from ...schema.choices import Choices
+from ...schema.cores import in_forks
 from ...schema.errors import InputError
+from ...schema.progress import Track
 from ...schema.randomness import keyed_rng
 from ..hierarchy.model import Costly, Prior
 from ..hierarchy.posterior import Interval, Posterior, sample_posterior
@@ -58,6 +60,19 @@ class Population:
                 row |= _columns(name, self.posterior.variables[name][..., index])
             rows.append(row)
         return pd.DataFrame(rows)
+
+
+def fit_each_population(
+    learners: Sequence[Learner], people: Mapping[str, Choices], seed: int, track: Track
+) -> list[Population]:
+    """A core each."""
+
+    def sample(learner: Learner) -> Posterior:
+        return fit_population(learner, people, seed=seed).posterior
+
+    with in_forks(sample, learners) as posteriors:
+        fitted = zip(track(learners, "Fitting populations"), posteriors, strict=True)
+        return [Population(learner, list(people), posterior) for learner, posterior in fitted]
 
 
 def fit_population(learner: Learner, people: Mapping[str, Choices], *, seed: int = 0) -> Population:

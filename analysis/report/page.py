@@ -1,6 +1,7 @@
 """The report as one HTML page that needs no other file and no network."""
 
 from base64 import b64encode
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pandas.api.types import is_numeric_dtype
 
 from ...records.drafts import write_files
+from ...schema.cores import in_forks
 from ...schema.progress import Track, untracked
 from .contents import Picture, Plot, Report, Table
 from .figures import render_plot
@@ -18,12 +20,14 @@ def render_report(
     report: Report, *, page: str = "report.html", track: Track = untracked
 ) -> dict[str, bytes]:
     """The page and the figures that have files of their own, by file name."""
+    # Those with files take longest, so they go first.
+    plots = sorted(report.plots, key=lambda plot: not plot.file_stem)
     files, svgs = {}, {}
-    for plot in track(report.plots, "Drawing figures"):
-        formats = render_plot(plot, report.kind)
-        svgs[id(plot)] = formats["svg"]
-        if plot.file_stem:
-            files |= {f"{plot.file_stem}.{suffix}": image for suffix, image in formats.items()}
+    with in_forks(partial(render_plot, kind=report.kind), plots) as rendered:
+        for plot, formats in zip(track(plots, "Drawing figures"), rendered, strict=True):
+            svgs[id(plot)] = formats["svg"]
+            if plot.file_stem:
+                files |= {f"{plot.file_stem}.{suffix}": image for suffix, image in formats.items()}
     template = _environment().get_template("page.html")
     html = template.render(report=report, svg=lambda plot: svgs[id(plot)])
     return {page: html.encode(), **files}
