@@ -318,7 +318,7 @@ class OccamProtocol(StudyProtocol):
     def path_x(self) -> Floats:
         """Forward positions of the path's points in cm, as shown (`scale` applied)."""
         path = self.geometry
-        return self.scale * np.linspace(path.start_x_cm, path.end_x_cm, path.points)
+        return self.scale * _even(path.start_x_cm, path.end_x_cm, path.points)
 
     @property
     def dot_x(self) -> Floats:
@@ -330,6 +330,9 @@ class OccamProtocol(StudyProtocol):
         path = self.geometry
         along = (np.divide(x, self.scale) - path.start_x_cm) / (path.end_x_cm - path.start_x_cm)
         return tuple(np.rint(along * (path.points - 1)).astype(int).tolist())
+
+
+_even = lru_cache(maxsize=16)(np.linspace)
 
 
 @lru_cache(maxsize=64)

@@ -50,7 +50,9 @@ class OccamTrial(Step):
     def made_under(self, protocol: OccamProtocol) -> OccamProtocol:
         """The part of `protocol` that is this trial's condition, with its dots where they were."""
         part = protocol.parts()[self.condition or SOLE]
-        return part if self.dots_x is None else part.with_dots(protocol.points_at(self.dots_x))
+        if self.dots_x is None or not part.geometry.fresh_places:
+            return part
+        return part.with_dots(protocol.points_at(self.dots_x))
 
 
 class Drawing(Response):

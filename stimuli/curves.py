@@ -171,7 +171,10 @@ class ModelPair:
 
     def log_bayes_factor(self, dots: Floats, ends: Floats) -> Floats:
         """Positive for M1."""
-        error_m1, error_m2 = self.fit_errors(dots, ends)
+        return self.weigh(*self.fit_errors(dots, ends))
+
+    def weigh(self, error_m1: Floats, error_m2: Floats) -> Floats:
+        """The log Bayes factor of dots with these fit errors."""
         return error_m2 - error_m1 + self.complexity_difference
 
 

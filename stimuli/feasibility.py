@@ -89,8 +89,7 @@ def _check_models(part: OccamProtocol) -> None:
                 f" sphere. Choose a period_cm that does not divide the path's {span:g} cm, or add"
                 ' "+ linear" to the kernel.'
             )
-    error_m1, error_m2 = _fit_errors(part)
-    evidence = error_m2 - error_m1 + models.complexity_difference
+    evidence = models.weigh(*_fit_errors(part))
     if np.sqrt(np.mean(evidence**2)) < _LEAST_EVIDENCE:
         raise SettingsError(
             "M1 and M2 give almost the same dots, so nobody could tell them apart. Make the models"

@@ -32,7 +32,7 @@ def base_kernel(
     """
     if name == "linear":
         line = _set(kernels.PolynomialKernel(power=1), offset=length_scale**2)
-        return _set(kernels.ScaleKernel(line), outputscale=length_scale**-2)
+        return _set(ScaleKernel(line), outputscale=length_scale**-2)
     if name == "periodic":
         # So scaled, it bends over short distances as the squared exponential does.
         bend = (2 * math.pi * length_scale / period) ** 2
@@ -45,7 +45,7 @@ def base_kernel(
 
 def build_kernel(terms: Iterable[tuple[float, Iterable[Kernel]]]) -> Kernel:
     """The sum of `terms`, each an SD and the kernels whose product has that SD."""
-    scaled = (_set(kernels.ScaleKernel(reduce(mul, own)), outputscale=sd**2) for sd, own in terms)
+    scaled = (_set(ScaleKernel(reduce(mul, own)), outputscale=sd**2) for sd, own in terms)
     return reduce(add, scaled).requires_grad_(False)
 
 
@@ -70,6 +70,12 @@ def _set(kernel: Kernel, **values: float) -> Kernel:
     for name, value in values.items():
         setattr(kernel, name, torch.tensor(value, dtype=torch.float64))
     return kernel
+
+
+class ScaleKernel(kernels.ScaleKernel):
+    """Ours have no batch. To find that out, torch would spend half a second importing SymPy."""
+
+    batch_shape: Any = property(lambda self: torch.Size())
 
 
 class PeriodicKernel(kernels.PeriodicKernel):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..schema.base import Floats
+from ..schema.cores import in_threads
 from ..schema.errors import SettingsError
 from ..schema.occam import OccamProtocol
 from ..schema.progress import Track, untracked
@@ -60,7 +61,7 @@ def make_probes(
                 **{f"y{number}": column for number, column in enumerate(dots.T, 1)},
                 "error_m1": error_m1,
                 "error_m2": error_m2,
-                "log_bayes_factor": models.log_bayes_factor(dots, ends),
+                "log_bayes_factor": models.weigh(error_m1, error_m2),
             }
             if protocol.conditions or fresh:
                 columns |= {
@@ -82,13 +83,19 @@ def _draw(
             placed, dots, ends = draw_probe(part, targets[row % len(targets)], rng)
             yield placed, dots[None], ends[None]
         return
-    dots, ends = np.empty((count, len(part.dot_x))), np.empty((count, 2))
-    for start in track(range(0, count, _CHUNK), "Drawing probes"):
+
+    def draw_chunk(chunk: tuple[int, np.random.Generator]) -> None:
+        start, own = chunk
         for turn, target in enumerate(targets):
             rows = np.arange(start, min(start + _CHUNK, count))
-            rows = rows[rows % len(targets) == turn]
-            if len(rows):
-                dots[rows], ends[rows] = draw_probes(part, target, len(rows), rng)
+            if len(rows := rows[rows % len(targets) == turn]):
+                dots[rows], ends[rows] = draw_probes(part, target, len(rows), own)
+
+    dots, ends = np.empty((count, len(part.dot_x))), np.empty((count, 2))
+    starts = range(0, count, _CHUNK)
+    chunks = list(zip(starts, [rng, *rng.spawn(len(starts))], strict=False))
+    for _ in track(in_threads(draw_chunk, chunks), "Drawing probes", len(chunks)):
+        pass
     yield part, dots, ends
 
 

@@ -18,6 +18,7 @@ _WINDOW = 0.01
 _NEWTON_STEPS = 8
 _TOLERANCE = 1e-11
 
+_LARGEST_BATCH, _TURNS = 16_384, 16
 _CANDIDATES_A_PROBE = 80_000
 """The usual need is a few hundred. This many take about 20 ms."""
 
@@ -34,15 +35,15 @@ class EqualError:
     def nearly(self, models: ModelPair, ends: Floats, rng: np.random.Generator) -> Dots:
         """Draw the simpler model's dots given its fit error, and keep those that suit the other."""
         own, other = models[models.simpler].dots, models[models.flexible].dots
-        spokes = rng.standard_normal((len(own.offset), len(ends)))
+        spokes = _directions(len(own.offset), len(ends), rng)
         spokes *= np.sqrt(2 * self.level / np.einsum("ij,ij->j", spokes, spokes))
         # The other model's whitened residual is affine in spokes and ends, which spares us
         # building the dots of all the candidates that fail.
         at_0, at_1 = other.whiten(own.mean(ends_at([0, 1])), ends_at([0, 1]))
         whitened = other.whitener @ own.factor @ spokes
-        whitened += at_0[:, None] + np.outer(at_1 - at_0, ends[:, 1])
+        whitened += np.column_stack([at_0, at_1 - at_0]) @ [np.ones(len(ends)), ends[:, 1]]
         error = 0.5 * np.einsum("ij,ij->j", whitened, whitened)
-        near = np.abs(error - self.level) < _WINDOW * min(1.0, self.level)
+        near = np.flatnonzero(np.abs(error - self.level) < _WINDOW * min(1.0, self.level))
         return own.mean(ends[near]) + spokes[:, near].T @ own.factor.T, ends[near]
 
     def constraints(self, models: ModelPair) -> tuple[Floats, Floats]:
@@ -111,13 +112,27 @@ def try_probes(
     protocol: OccamProtocol, target: Target, count: int, rng: np.random.Generator
 ) -> Dots:
     """`count` probes, or fewer if they are too rare."""
-    models, batch = protocol_models(protocol), min(512 * count, 4096)
+    models, batch = protocol_models(protocol), min(512 * count, _LARGEST_BATCH)
     kept: list[Dots] = []
     found = 0
     while found < count and len(kept) * batch < count * _CANDIDATES_A_PROBE:
         kept.append(target.nearly(models, draw_ends(protocol, batch, rng), rng))
         found += len(kept[-1][0])
     return _polish(models, *_joined(kept, count), *target.constraints(models))
+
+
+def _directions(size: int, count: int, rng: np.random.Generator) -> Floats:
+    """Columns that point every way alike, shape (size, count). Any three are independent.
+
+    Drawing normals is most of the work. So a full batch draws a few, and turns them by each of
+    several random rotations. With one candidate in hundreds kept, that is independence enough.
+    """
+    if count < _LARGEST_BATCH or size > 2 * _TURNS:
+        return rng.standard_normal((size, count))
+    turns, upper = np.linalg.qr(rng.standard_normal((_TURNS, size, size)))
+    turns *= np.sign(upper.diagonal(0, 1, 2))[:, None]  # or some would be likelier than others
+    few = rng.standard_normal((size, count // _TURNS))
+    return (turns.swapaxes(0, 1).reshape(-1, size) @ few).reshape(size, count)
 
 
 def _joined(parts: list[Dots], count: int) -> Dots:

@@ -67,7 +67,7 @@ def draw_trial(
         dots_y=dots,
         error_m1=float(error_m1),
         error_m2=float(error_m2),
-        log_bayes_factor=float(models.log_bayes_factor(dots, ends)),
+        log_bayes_factor=float(models.weigh(error_m1, error_m2)),
         condition=slot.condition,
         dots_x=protocol.dot_x,
         complexity_difference=models.complexity_difference,
