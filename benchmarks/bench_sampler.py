@@ -17,7 +17,8 @@ from arviz_stats.base.array import array_stats
 
 from occamlab.analysis.hierarchy.model import FIXED
 from occamlab.analysis.hierarchy.sampler import Draws, Sampler
-from occamlab.analysis.occam.choice_model import STEEPEST, choice_likelihood
+from occamlab.analysis.occam.choice_likelihood import choice_likelihood
+from occamlab.analysis.occam.choice_model import STEEPEST
 from occamlab.analysis.occam.cohort import Cohort
 
 from . import people

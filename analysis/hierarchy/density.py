@@ -32,11 +32,13 @@ def state_at(
     chains, count, _ = position.shape
     shape = count, chains, quadratics.shape[-1] // chains
 
+    summing = np.ones(shape[2])
+
     def each_person(of_chains: Floats) -> Floats:
         return of_chains.repeat(shape[2], axis=-1)
 
     def each_chain(of_people: Floats) -> Floats:
-        return of_people.reshape(*of_people.shape[:-1], *shape[1:]) @ np.ones(shape[2])
+        return (of_people.reshape(-1, shape[2]) @ summing).reshape(*of_people.shape[:-1], chains)
 
     coordinates = position.swapaxes(0, 1)
     spreads = each_person(coordinates[..., SPREAD])

@@ -1,14 +1,18 @@
 """Everyone's choices, clicked or read from drawings, and whose can be used."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+import torch
 
 from ...schema.base import Floats
+from ...schema.cores import in_forks
 from ...schema.occam import MODELS, ModelName
+from ...schema.progress import Track, untracked
 from .dataset import Design, Labels, Responses
 from .drawer import Reading, read_drawings
 
@@ -62,15 +66,22 @@ class Choices:
         return self.status in ("clicked", "classified")
 
 
-def read_choices(responses: Responses, design: Design) -> Choices:
-    if (drawings := responses.drawings) is None:
-        assert responses.clicks is not None, "a session has drawings or clicks"
-        answers = [responses.clicks == model for model in MODELS]
-        return Choices(responses, np.select(answers, [np.inf, -np.inf], np.nan))
-    if np.isnan(drawings).any(axis=1).all():
-        return Choices(responses, np.full(len(drawings), np.nan))
-    reading = read_drawings(responses, design)
-    return Choices(responses, reading.log_odds, reading)
+def read_choices(
+    sessions: Sequence[Responses], design: Design, track: Track = untracked
+) -> list[Choices]:
+    drawn = [s for s in sessions if s.drawings is not None and np.isfinite(s.drawings).all(1).any()]
+    # Where torch has seen a graphics card, it refuses to take gradients in a fork.
+    workers = 1 if len(drawn) < 2 or torch.cuda.is_available() else None
+    with in_forks(partial(read_drawings, usual=design), drawn, workers) as found:
+        readings = dict(zip(map(id, track(drawn, "Reading drawings")), found, strict=True))
+    return [_choices(session, readings.get(id(session))) for session in sessions]
+
+
+def _choices(responses: Responses, reading: Reading | None) -> Choices:
+    if reading:
+        return Choices(responses, reading.log_odds, reading)
+    answers = [np.broadcast_to(responses.clicks == model, len(responses.kind)) for model in MODELS]
+    return Choices(responses, np.select(answers, [np.inf, -np.inf], np.nan))
 
 
 def tabulate_sessions(sessions: list[Choices]) -> pd.DataFrame:

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import mannwhitneyu
 
 from ..statistics import sign_test
 
@@ -20,6 +19,8 @@ def compare(measure: str, sessions: pd.DataFrame) -> list[dict[str, object]]:
     people = sessions.groupby(["group", "participant"])["value"].mean().dropna()
     sides = {str(group): values for group, values in people.groupby(level="group", sort=True)}
     if len(sides) == 2:
+        from scipy.stats import mannwhitneyu  # slow to import, and planning does without
+
         first, second = (np.arctan(values.to_numpy()) for values in sides.values())
         apart = mannwhitneyu(np.arange(len(first)), len(first) + np.arange(len(second)))
         p = float(mannwhitneyu(first, second).pvalue)

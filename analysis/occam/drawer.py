@@ -20,6 +20,7 @@ from ...schema.base import Floats
 from ...stimuli.gaussian import Gaussian, complexity
 from ..gradients import descend
 from .dataset import Design, Labels, Responses
+from .pulled_errors import pulled_errors
 from .styles import IDLE_STYLES, STRETCHES, styles_of, waves_needed
 
 _LEARNING_TRIALS, _TIRING_TRIALS = 50, 600
@@ -173,10 +174,11 @@ class _Model:
     ) -> None:
         self.count = len(trial)
         self.cued, self._cued_m1 = torch.tensor(cue != ""), torch.tensor(cue == "M1")
-        self._departures = torch.tensor(departures.mT, dtype=torch.float32)
-        self._pulls = torch.tensor(pulls.mT, dtype=torch.float32)
-        self._runs = [count for count, _ in covariances]
+        edges = np.cumsum([count for count, _ in covariances])[:-1]
+        runs = np.split(np.array([departures.mT, pulls.mT], np.float32), edges, axis=-1)
+        self._runs = [np.ascontiguousarray(run) for run in runs]
         self._covariances = [torch.tensor(own) for _, own in covariances]
+
         knots = np.linspace(0, _KNOTS - 1, departures.shape[-1])[:, None] - np.arange(_KNOTS)
         self._ramps = torch.tensor(np.clip(knots + 1, 0, 1))
         early, late = np.exp(-trial / _LEARNING_TRIALS), (trial - trial.mean()) / _TIRING_TRIALS
@@ -237,16 +239,10 @@ class _Model:
             [person.pull.repeat_interleave(each), person.rounding.expand(len(IDLE_STYLES))]
         )
         motor, densities = torch.diag_embed(self.motor_variances(person)), []
-        departures = self._departures - pull.float()[:, None, None] * self._pulls
-        for covariances, run in zip(
-            self._covariances, departures.split(self._runs, -1), strict=True
-        ):
+        for covariances, run in zip(self._covariances, self._runs, strict=True):
             styles = Gaussian((sizes[:, None, None] ** 2 * covariances)[:, None] + motor)
-            # Fit errors are most of the work, so they take single precision and few products.
-            whitened = (styles.whitener.flatten(1, 2).float() @ run).unflatten(1, (len(motor), -1))
-            densities.append(
-                -0.5 * (whitened * whitened).sum(dim=2) - complexity(styles)[..., None]
-            )
+            errors = pulled_errors(styles.whitener, pull, *run)
+            densities.append(-complexity(styles)[..., None] - errors)
         return torch.cat(densities, dim=-1)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor
 
 from ...schema.base import Floats
@@ -73,6 +74,7 @@ class _Cued:
         return pd.DataFrame({"participant": self.participant, "cue": self.cue} | columns)
 
 
+@threadpool_limits.wrap(1)
 def analyze_drawings(
     sessions: Sequence[Choices], design: Design, *, track: Track = untracked
 ) -> DrawingResults | None:

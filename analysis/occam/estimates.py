@@ -55,7 +55,18 @@ class Estimates:
     equal_error: Preference | None
     sensitivity: Sensitivity | None
     comparisons: pd.DataFrame
-    drawings: DrawingResults | None
+    choices: list[Choices]
+    track: Track = untracked
+
+    @cached_property
+    def drawings(self) -> DrawingResults | None:
+        """They bear on nobody's choices and take time, so they wait until they are asked for."""
+        experiment = self.experiment
+        if not experiment.like_the_paper:
+            return None
+        left_out = experiment.excluded.get("drawings", ())
+        kept = [s for s in self.choices if s.reading and s.responses.participant not in left_out]
+        return analyze_drawings(kept, experiment.design, track=self.track)
 
     @cached_property
     def conditions(self) -> pd.DataFrame:
@@ -80,7 +91,7 @@ class Estimates:
 def estimate(experiment: Experiment, *, track: Track = untracked) -> Estimates:
     """Read the drawings, and run the paper's own analyses. `fit_population` goes on from here."""
     design = experiment.design
-    choices = [read_choices(s, design) for s in track(experiment.sessions, "Reading drawings")]
+    choices = read_choices(experiment.sessions, design, track)
     sessions, trials = tabulate_sessions(choices), tabulate_trials(choices, design)
     trials["excluded_from"] = trials["participant"].map(
         {person: _exclusions(experiment, person) for person in sessions["participant"]}
@@ -106,7 +117,8 @@ def estimate(experiment: Experiment, *, track: Track = untracked) -> Estimates:
             compare("equal-error P(M1)", rates.assign(value=rates["p_m1"].round(2)))
             + compare("α", alphas.assign(value=alphas["alpha"]))
         ),
-        drawings=_drawings(choices, experiment, track),
+        choices=choices,
+        track=track,
     )
 
 
@@ -157,16 +169,4 @@ def _sensitivity(probes: pd.DataFrame) -> Sensitivity | None:
         bins=bins,
         pooled_bins=bin_choices(predicted, ["group", "session", "task"]),
         regressions=regress_bins(bins),
-    )
-
-
-def _drawings(
-    choices: list[Choices], experiment: Experiment, track: Track
-) -> DrawingResults | None:
-    left_out = experiment.excluded.get("drawings", ())
-    kept = [s for s in choices if s.reading and s.responses.participant not in left_out]
-    return (
-        analyze_drawings(kept, experiment.design, track=track)
-        if experiment.like_the_paper
-        else None
     )

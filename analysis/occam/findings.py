@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 
 import pandas as pd
 
+from ...schema.cores import meanwhile
 from ...schema.occam import OccamProtocol
 from ...schema.progress import Track, untracked
 from ...schema.session import SessionKind
@@ -58,16 +60,16 @@ def analyze_experiments(
     ordered = [estimate(e, track=track) for e in sorted(experiments, key=lambda e: e.control)]
     found = {estimates.experiment.name: estimates for estimates in ordered}
     kind = ordered[0].experiment.kind
-    population = fit_population(*(estimates.probes for estimates in ordered), seed=seed)
-    sections = (
-        [Section("The population", [*population_blocks(ordered, population)])] if population else []
-    )
-    sections += [
-        Section(title if name == "main" else f"{title}: {name}", blocks)
-        for title, build in _SECTIONS.items()
-        for name, estimates in found.items()
-        if (blocks := list(build(estimates)))
-    ]
+    with meanwhile(partial(fit_population, *(e.probes for e in ordered), seed=seed)) as fitted:
+        sections = [
+            Section(title if name == "main" else f"{title}: {name}", blocks)
+            for title, build in _SECTIONS.items()
+            for name, estimates in found.items()
+            if (blocks := list(build(estimates)))
+        ]
+        (population,) = (wait() for wait in track([fitted], "Fitting the population"))
+    if population:
+        sections.insert(0, Section("The population", [*population_blocks(ordered, population)]))
     report = Report(
         title="Occam's razor in drawing",
         kind=kind,

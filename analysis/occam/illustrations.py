@@ -57,7 +57,9 @@ def _fit_mixtures(design: Design, name: ModelName) -> pd.DataFrame:
     model = hand_model(design, name, motor)
     each = fit_length_scales(drawings, ends, dots, model).length_scale
     candidates = np.geomspace(*length_scale_bounds(model), 56)
-    likelihoods = drawing_log_likelihoods(drawings, ends, dots, model, length_scale=candidates)
+    likelihoods = drawing_log_likelihoods(
+        drawings, ends, dots, model, length_scale=candidates, precision=np.float32
+    )
 
     spreads = np.arange(_QUARTER_OCTAVES.max() + 1)
     mixtures = np.abs(np.repeat(_QUARTER_OCTAVES, _DRAWINGS)) <= spreads[:, None]

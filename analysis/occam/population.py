@@ -10,7 +10,8 @@ from threadpoolctl import threadpool_limits
 from ...schema.randomness import keyed_rng
 from ..hierarchy.posterior import Interval, Posterior, sample_posterior
 from ..hierarchy.sampler import Draws, Sampler
-from .choice_model import choice_likelihood, p_m1
+from .choice_likelihood import choice_likelihood
+from .choice_model import p_m1
 from .cohort import MIN_ESTIMATE, MIN_VERDICT, Cohort
 
 ENTRIES = (

@@ -68,7 +68,8 @@ class Styles:
         arches = np.arange(1, 9)
         bows = np.sin(np.pi * np.outer((x - x[0]) / np.ptp(x), arches)) / arches**1.5
         bow = size * bows @ bows.T
-        scribble = size * make_kernel(1.0, _SCRIBBLE_CM)(torch.tensor(x)).to_dense().numpy()
+        points = torch.tensor(x)[:, None]
+        scribble = size * make_kernel(1.0, _SCRIBBLE_CM).forward(points, points).to_dense().numpy()
         posteriors = np.concatenate([stretched.covariance for stretched in self._posteriors])
         return self._basis.T @ np.array([*posteriors, bow, bow, scribble]) @ self._basis
 

@@ -115,9 +115,8 @@ class OccamParticipant:
     def _situation(self, step: OccamTrial) -> tuple[Percept, int]:
         """What the step shows, and how many numbered trials came before it."""
         points = step.made_under(self._header.protocol).geometry.dot_points
-        return Percept(step.cue, points, tuple(step.dots_y.tolist()), step.end_y), (
-            step.number or 1
-        ) - 1
+        percept = Percept(step.cue, points, tuple(step.dots_y.tolist()), step.end_y)
+        return percept, (step.number or 1) - 1
 
     def _recognise(self, points: tuple[int, ...], done: int) -> str:
         """A condition by its dots. Among those that look alike, they know the schedule's."""

@@ -62,7 +62,7 @@ class Strokes:
         self._observer, self._models = observer, protocol_models(protocol)
         self._x, self._scale = protocol.path_x, protocol.scale
         self._corners_x = np.concatenate([self._x[:1], protocol.dot_x, self._x[-1:]])
-        self._along = np.linspace(0, 1, len(self._x))
+        self._along = np.arange(len(self._x)) / (len(self._x) - 1)
 
         habits, only = observer.habits, observer.only_length_scale_cm
         self._lengths = {"M1": protocol.m1.length_scale_cm, "M2": protocol.m2.length_scale_cm}

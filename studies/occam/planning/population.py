@@ -100,7 +100,7 @@ def simulate_hands(protocol: OccamProtocol, observer: OccamObserver, known: Hand
     if "drawing" in protocol.tasks and "drawing" not in hands:
         with TemporaryDirectory() as folder:
             init_study(folder, protocol.changed({"tasks": ["drawing"]}))
-            simulate(folder, participants=SIMULATED_HANDS, observer=observer, jobs=1)
+            simulate(folder, participants=SIMULATED_HANDS, observer=observer)
             hands |= _hands(_estimate(Path(folder)))
     return {task: hands[task] for task in protocol.tasks}
 
@@ -121,7 +121,4 @@ def _estimate(folder: Path) -> Estimates:
     source = open_source(folder)
     if not isinstance(source.protocol, OccamProtocol):
         raise InputError(f"{folder} is not an Occam study, so it cannot be this one's pilot.")
-    experiment = read_experiment(source.with_exclusions(ANALYSES))[0]
-    # The drawings' spectra and kernels do not bear on anyone's choices, and take time.
-    everyone = frozenset(session.participant for session in experiment.sessions)
-    return estimate(replace(experiment, excluded={**experiment.excluded, "drawings": everyone}))
+    return estimate(read_experiment(source.with_exclusions(ANALYSES))[0])

@@ -15,7 +15,8 @@ from scipy.special import i0e, ndtr, softmax
 from ....analysis.hierarchy.approximation import find_quadratics
 from ....analysis.hierarchy.model import Prior
 from ....analysis.hierarchy.whitening import integrate
-from ....analysis.occam.choice_model import PRIORS, choice_likelihood
+from ....analysis.occam.choice_likelihood import choice_likelihood
+from ....analysis.occam.choice_model import PRIORS
 from ....analysis.occam.cohort import Cohort
 from ....schema.base import Floats
 from .population import Rules

@@ -20,13 +20,17 @@ from occamlab.schema.occam import MODELS, OccamProtocol
 DRAWING = MAIN.changed({"tasks": ["drawing"]})
 
 
+def read_one(session, design):
+    return read_choices([session], design)[0]
+
+
 @pytest.fixture(scope="module")
 def read(design):
     """The choices of someone with no razor, and the truth about their session."""
 
     def choices(habits, seed=0):
         person = people.make_person(DRAWING, people.Population(weight=0), habits, seed)
-        return read_choices(as_responses(DRAWING, person, "p")[0], design), person.sessions[0]
+        return read_one(as_responses(DRAWING, person, "p")[0], design), person.sessions[0]
 
     return choices
 
@@ -74,7 +78,7 @@ def test_idle_traces_are_not_usable_and_favour_neither_model(read, design, habit
 def test_scribbles_are_stray(make_session, design):
     session, meant = make_session(cued=200)
     session.drawings[::20] = np.random.default_rng(0).normal(0, 3, session.drawings[::20].shape)
-    choices = read_choices(session, design)
+    choices = read_one(session, design)
     assert set(choices.reading.style[::20]) == {"stray"}
     assert (np.delete(choices.choice == meant, np.s_[::20])).mean() > 0.98
 
@@ -88,7 +92,7 @@ def test_someone_whose_m2_is_dot_to_dot_is_read_as_choosing_m2(make_session, des
     joined = np.array([np.interp(x, x[[0, *design.dot_points, -1]], y) for y in corners])
     joined += np.random.default_rng(0).normal(0, 0.05, joined.shape)
     session.drawings[meant == "M2"] = joined[meant == "M2"]
-    choices = read_choices(session, design)
+    choices = read_one(session, design)
     assert choices.status == "classified"
     assert (choices.choice == meant).mean() > 0.97
 
@@ -97,10 +101,13 @@ def test_the_odds_are_calibrated_for_people_with_every_habit(read):
     """Where both models are meant equally often, a drawing's chance of M1 is what it claims."""
     sessions = [read(people.TOGETHER, seed) for seed in range(10)]
     chance = np.concatenate([expit(c.log_odds[t.kind == "equal-error"]) for c, t in sessions])
-    meant = np.concatenate([t.meant[t.kind == "equal-error"] == "M1" for _, t in sessions])
+    each = [t.meant[t.kind == "equal-error"] == "M1" for _, t in sessions]
+    meant = np.concatenate(each)
+    evening = np.concatenate([np.where(m1, 1 / m1.mean(), 1 / (1 - m1.mean())) for m1 in each])
     for rows in (chance < 0.1, (chance > 0.1) & (chance < 0.9), chance > 0.9):
         assert rows.sum() > 150
-        assert meant[rows].mean() == pytest.approx(chance[rows].mean(), abs=0.07)
+        rate = np.average(meant[rows], weights=evening[rows])
+        assert rate == pytest.approx(chance[rows].mean(), abs=0.06)
 
 
 def test_an_unreadable_hand_is_kept_with_a_wide_interval(read):
@@ -118,12 +125,12 @@ def test_only_those_who_ignore_the_cue_are_left_out(read, make_session, design):
     assert read(people.Habits(slips=0.5))[0].status == "ignores the cue"
     drawn, _ = make_session()
     swapped = replace(drawn, generated_by=np.where(drawn.generated_by == "M1", "M2", "M1"))
-    assert read_choices(swapped, design).status == "ignores the cue"
+    assert read_one(swapped, design).status == "ignores the cue"
     assert read(people.Habits(idle_cued=1, idle_probes=1))[0].status == "ignores the cue"
     session, _ = make_session(task="clicking")
-    assert read_choices(session, design).usable
+    assert read_one(session, design).usable
     always = replace(session, clicks=np.full(len(session.kind), "M1"))
-    assert read_choices(always, design).status == "ignores the cue"
+    assert read_one(always, design).status == "ignores the cue"
 
 
 @pytest.mark.parametrize("scale", [0.05, 20])
@@ -131,14 +138,14 @@ def test_the_scale_changes_no_odds(make_session, design, scale):
     session, _ = make_session(motor_sd=0.3)
     lengths = {name: scale * getattr(session, name) for name in ("ends", "dots", "drawings")}
     scaled_design = protocol_design(OccamProtocol(scale=scale))
-    scaled = read_choices(replace(session, **lengths), scaled_design)
-    original = read_choices(session, design)
+    scaled = read_one(replace(session, **lengths), scaled_design)
+    original = read_one(session, design)
     assert expit(scaled.log_odds) == pytest.approx(expit(original.log_odds), abs=0.02)
 
 
 def test_a_hand_with_no_noise_at_all_is_read(make_session, design):
     session, meant = make_session(means=True, motor_sd=0.0)
-    assert (read_choices(session, design).choice == meant).all()
+    assert (read_one(session, design).choice == meant).all()
 
 
 @pytest.mark.validate

@@ -14,14 +14,8 @@ from benchmarks.cohorts import CONTROL, MAIN, as_responses, experiment, judge, m
 from occamlab.analysis.hierarchy.posterior import Posterior
 from occamlab.analysis.hierarchy.sampler import Sampler
 from occamlab.analysis.occam.checks import predictive_check
-from occamlab.analysis.occam.choice_model import (
-    CONDITION_PRIORS,
-    PRIORS,
-    TASK_PRIORS,
-    TERMS,
-    choice_likelihood,
-    p_m1,
-)
+from occamlab.analysis.occam.choice_likelihood import choice_likelihood
+from occamlab.analysis.occam.choice_model import CONDITION_PRIORS, PRIORS, TASK_PRIORS, TERMS, p_m1
 from occamlab.analysis.occam.estimates import estimate
 from occamlab.analysis.occam.findings import analyze_experiments
 from occamlab.analysis.occam.population import ENTRIES, fit_population
