@@ -43,7 +43,12 @@ class MockRig:
 
 @contextmanager
 def mock_hardware(
-    settings: RigSettings, clock: Clock, arm: Arm, eye_size: tuple[int, int] = _EYE_SIZE
+    settings: RigSettings,
+    clock: Clock,
+    arm: Arm,
+    eye_size: tuple[int, int] = _EYE_SIZE,
+    *,
+    in_memory: bool = False,
 ) -> Iterator[tuple[RigSettings, MockRuntime, EmulatedDevice | None]]:
     """A mock headset and the device that `settings` names, with the settings that open them."""
     markers: dict[str, object] = {"photodiode": "none"}
@@ -58,7 +63,8 @@ def mock_hardware(
         if not settings.uses_port:
             yield settings, runtime, None
         else:
-            with emulate_device(settings.device, clock, arm.positions) as board:
+            emulating = emulate_device(settings.device, clock, arm.positions, in_memory=in_memory)
+            with emulating as board:
                 yield settings.model_copy(update={"device": board.settings}), runtime, board
 
 
@@ -86,8 +92,9 @@ def mock_rig(
     """An open rig on `mock_hardware`, perfectly calibrated, and with its motors trusted."""
     arm = Arm(clock, np.random.default_rng(seed))
     desk = MockDesk(clock, arm)
+    hardware = mock_hardware(settings, clock, arm, eye_size, in_memory=not clock.system_wide)
     with (
-        mock_hardware(settings, clock, arm, eye_size) as (settings, runtime, device),
+        hardware as (settings, runtime, device),
         mock_box(settings, clock) as (settings, box),
         open_rig(settings, clock, desk=desk, draw_every=draw_every) as rig,
     ):

@@ -12,6 +12,7 @@ from .firmware.board import Board, Hand
 from .firmware.haply import HaplyBoard
 from .firmware.polhemus import PolhemusBoard
 from .firmware.text_line import TextLineBoard
+from .protocol_memory import MemoryCable
 from .serial_cable import Cable, lay_cable
 
 BOARDS: dict[str, Callable[[DeviceSettings, Hand], Board]] = {
@@ -85,12 +86,14 @@ def emulate_device(
     *,
     rate_hz: float | None = None,
     noise_mm: float = 0.02,
+    in_memory: bool = False,
 ) -> Iterator[EmulatedDevice]:
     """Serve the protocol of `settings.driver` on a new port, which the result's `settings` name.
 
     `hand(times)` gives task-space centimetres, shape (n, 2), at rising times on `clock`.
     `rate_hz` defaults to the device's usual rate; a Haply answers as often as it is asked.
-    `noise_mm` is the SD of its sensor's noise.
+    `noise_mm` is the SD of its sensor's noise. A port `in_memory` is quick, but only this process
+    can open it.
     """
     if settings.driver not in BOARDS:
         raise RigError(
@@ -99,7 +102,7 @@ def emulate_device(
         )
     board = BOARDS[settings.driver](settings, hand)
     board.rate_hz, board.noise_mm = rate_hz or board.rate_hz, noise_mm
-    with closing(lay_cable()) as cable:
+    with closing(MemoryCable() if in_memory else lay_cable()) as cable:
         device = EmulatedDevice(settings, clock, board, cable)
         with clock.repeating(device.catch_up):
             yield device

@@ -13,7 +13,7 @@ Matrix: TypeAlias = tuple[float, float, float, float]
 """Row by row."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # with slots it would be slow to pickle, which it is every frame
 class ForceField:
     """force = `bias` − `stiffness` · position − `damping` · velocity, in N, m and s.
 

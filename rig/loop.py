@@ -6,8 +6,6 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
-import numpy as np
-
 from ..schema.base import Floats
 from ..schema.errors import RigError
 from ..schema.markers import Marker
@@ -22,6 +20,8 @@ from .prediction import NO_LEAD, Predictor
 from .scene import Scene
 
 Result = TypeVar("Result")
+
+_BUTTONS = ((1, LEFT_BUTTON), (2, RIGHT_BUTTON))
 
 NO_FORCE = (
     "This study uses force, which is not on.\nIt needs a Haply, enabled = true under"
@@ -184,20 +184,18 @@ class Rig:
 
     def _push(self, field: ForceField | None) -> None:
         if self._motors and self.motors_confirmed:
-            (xx, xy, _, x), (yx, yy, _, y) = (self.workspace.device_to_task / 100).tolist()
-            self._motors.push(Push(field, (xx, xy, yx, yy), complex(x, y), self.clock.now()))
+            (xx, xy, _, x), (yx, yy, _, y) = self.workspace.device_to_task.tolist()
+            axes = xx / 100, xy / 100, yx / 100, yy / 100
+            self._motors.push(Push(field, axes, complex(x, y) / 100, self.clock.now()))
         elif field is not None:
             raise RigError(NO_FORCE)
 
     def _device_presses(self, samples: Samples) -> list[Press]:
         """A device's first two buttons act as the mouse's."""
-        buttons = samples["buttons"]
-        before, self._buttons = self._buttons, int(buttons[-1])
-        if not buttons.any():
-            return []
-        rising = buttons & ~np.append(np.uint8(before), buttons[:-1])
-        return sorted(
-            Press(when, name)
-            for bit, name in ((1, LEFT_BUTTON), (2, RIGHT_BUTTON))
-            for when in samples["time"][rising & bit > 0].tolist()
-        )
+        presses = []
+        for index, down in enumerate(samples["buttons"].tolist()):
+            if rising := down & ~self._buttons:
+                when = float(samples["time"][index])
+                presses += [Press(when, name) for bit, name in _BUTTONS if rising & bit]
+            self._buttons = down
+        return presses

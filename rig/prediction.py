@@ -54,9 +54,11 @@ class Predictor:
         middle, start = self._at(newest - SPAN_S), self._at(newest - 2 * SPAN_S)
         last, before = abs(here - middle), abs(middle - start)
         moving = min(abs(here - start) / REST_CM - 1, 1.0)
+        if moving <= 0:
+            return NO_LEAD
         # A finger that comes down somewhere else has not travelled there.
-        longest_step = max(abs(b - a) for (_, a), (_, b) in pairwise(self._track))
-        if moving <= 0 or longest_step > _JUMP_SHARE * (last + before):
+        longest_step = max([abs(b - a) for (_, a), (_, b) in pairwise(self._track)])
+        if longest_step > _JUMP_SHARE * (last + before):
             return NO_LEAD
 
         spans = min(time - newest, FURTHEST_S) / SPAN_S

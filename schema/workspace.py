@@ -18,4 +18,4 @@ class Workspace(Frozen):
 
     def to_task(self, positions: Floats) -> Floats:
         """Task-space points, shape (n, 2), of device positions, shape (n, 3)."""
-        return positions @ self.device_to_task[:, :3].T + self.device_to_task[:, 3]
+        return positions.dot(self.device_to_task[:, :3].T) + self.device_to_task[:, 3]
