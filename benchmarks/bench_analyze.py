@@ -1,31 +1,31 @@
-"""`occamlab analyze` on the paper's two cohorts, and on ten times as many people.
+"""How `occamlab analyze` grows with the people and with the dots.
 
 The cohorts (12 × 2 × 600 and 10 × 600 trials) are simulated once. The large studies hold each
-session ten times, under ten IDs, which the analysis treats as different people. Each size is one
-run of the command in a fresh process, imports included. Time is that process's CPU time, and memory
-is its largest resident size, read every 20 ms. The answers agree if everyone keeps their α.
+session ten times, under ten IDs, which the analysis treats as different people. The answers agree
+if everyone keeps their α. Factorising a covariance takes time as the cube of the points, and memory
+as their square, but with seven times the points neither may yet outgrow them.
 """
 
 import json
-import subprocess
-import sys
-import tempfile
-import time
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-import psutil
 
 from occamlab.records.reading import read_session
 from occamlab.records.study import init_study, open_study
 from occamlab.records.writing import SessionWriter, create_session, new_sitting
+from occamlab.schema.protocols import preset
 from occamlab.simulation.cohort import simulate
 
-from .race import Row, seconds
+from .command import run_command
+from .race import Row
 
 COHORTS = {"occam": 12, "occam-control": 10}
 COPIES = 10
+LEFT_OUT = ("practice", "standard", "equal_error", "equal_evidence")
+SHORT = dict.fromkeys(LEFT_OUT, 0) | {"training": 60, "general": 30}
 
 
 def multiply(study, folder):
@@ -42,38 +42,41 @@ def multiply(study, folder):
                 writer.mark_complete(sitting)
 
 
-def measure(folder):
-    """CPU seconds, peak bytes, and the main experiment's α in order of size."""
-    command = [sys.executable, "-c", "from occamlab.cli.app import main; main()", "analyze"]
-    command += [*(folder / name for name in COHORTS), "--out", folder / "report"]
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-    cpu_s = peak = 0
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            cpu_s, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
-        time.sleep(0.02)
+def analyze(folder, *studies):
+    return run_command(["analyze", *studies, "--out", "report"], folder, memory=True)
+
+
+def alphas(folder):
     results = json.loads((folder / "report" / "results.json").read_bytes())
-    return cpu_s, peak, np.sort([fit["alpha"] for fit in results["main"]["sensitivity"]["alphas"]])
+    return np.sort([fit["alpha"] for fit in results["main"]["sensitivity"]["alphas"]])
 
 
-def compare(folder):
-    for name, people in COHORTS.items():
-        init_study(folder / "one" / name, name)
-        simulate(folder / "one" / name, participants=people)
-        multiply(folder / "one" / name, folder / "ten" / name)
-    (one_s, one_bytes, one), (ten_s, ten_bytes, ten) = (measure(folder / n) for n in ("one", "ten"))
-    agrees = np.allclose(one.repeat(COPIES), ten)
+def growth(job, large, usual, most, agrees=True):
+    times, memory = large.seconds / usual.seconds, large.megabytes / usual.megabytes
     return Row(
-        job="`analyze` at ten times a cohort",
-        ours=f"{seconds(ten_s)}, {ten_bytes / 1e6:.0f} MB",
-        peer=f"itself at one cohort: {seconds(one_s)}, {one_bytes / 1e6:.0f} MB",
-        result=f"{ten_s / one_s:.1f}× the time, {ten_bytes / one_bytes:.1f}× the memory;"
-        f" {'the same' if agrees else 'different'} α",
-        target="at most 11× and 3×",
-        met=ten_s <= 11 * one_s and ten_bytes <= 3 * one_bytes and agrees,
+        job=job,
+        ours=str(large),
+        peer=f"at the usual size: {usual}",
+        result=f"{times:.1f}× the time, {memory:.1f}× the memory{'; other α' * (not agrees)}",
+        target="at most {}× and {}×".format(*most),
+        met=times <= most[0] and memory <= most[1] and agrees,
     )
 
 
 def rows(data):
-    with tempfile.TemporaryDirectory() as folder:
-        yield compare(Path(folder))
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for name, people in COHORTS.items():
+            init_study(folder / "one" / name, name)
+            simulate(folder / "one" / name, participants=people)
+            multiply(folder / "one" / name, folder / "ten" / name)
+        _, one, ten = (analyze(folder / size, *COHORTS) for size in ("one", "one", "ten"))
+        agrees = np.allclose(alphas(folder / "one").repeat(COPIES), alphas(folder / "ten"))
+        yield growth("`analyze` at ten times a cohort", ten, one, (10, 3), agrees)
+
+        short = preset("occam").changed({"tasks": ["drawing"], "trials": SHORT})
+        dense = short.changed({"geometry": {"points": 200, "dot_points": list(range(1, 199))}})
+        for name, protocol in (("few", short), ("many", dense)):
+            simulate(init_study(folder / name / "study", protocol).folder, participants=3)
+        few, many = (analyze(folder / name, "study") for name in ("few", "many"))
+        yield growth("`analyze` of three short sessions with 198 dots", many, few, (7, 2))

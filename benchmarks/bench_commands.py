@@ -3,27 +3,27 @@
 "First use" runs with an empty cache of compiled code, which is filled once after an install.
 """
 
-import os
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .race import Row, best_time, seconds
+from .command import run_command
+from .race import Row, seconds
 
 COMMANDS = [
     ("`init`", "init o"),
-    ("`preview`", "preview o"),
     ("`probes`, 10", "probes --kind equal-error --count 10 --out p.tsv"),
-    ("`probes`, 100,000", "probes --kind equal-error --count 100000 --out p.tsv"),
-    ("`run --mock`, 600 drawings", "run o --participant 007 --mock"),
+    ("`run --mock`, 100 drawings", "run o --participant 007 --mock --trials 100"),
     ("`export` of that session", "export o --out bids"),
     ("`replay` of one trial", "replay o --participant 007 --out trial.gif"),
-    ("`analyze` of one session", "analyze o --out report"),
+    ("`analyze` of that session, first use", "analyze o --out report"),
+    ("`analyze` of that session", "analyze o --out report"),
+    ("`rename`", "rename o --participant 007 --to 008"),
+    ("`merge`", "merge o"),
+    ("`withdraw`", "withdraw o --participant 008 --reason timing"),
     ("`calibrate --mock`", "calibrate o --mock"),
     ("`check --mock`", "check o --mock"),
-    ("`simulate`, 48 Occam people", "simulate o --participants 48"),
-    ("`recover`, Occam", "recover o"),
+    ("`recover`, Occam, first use", "recover o"),
+    ("`power`, Occam", "power o"),
     (
         "`fit curves`, 958 curves",
         "fit curves {data}/drawings/curves.csv --x x --y y --by subject,item --out f.tsv",
@@ -34,22 +34,18 @@ COMMANDS = [
     ),
     ("`fit learners`, 22 people, first use", "fit learners {niv} --out f.tsv"),
     ("`fit learners`, 22 people", "fit learners {niv} --out f.tsv"),
+    ("`analyze` of the Niv lab's file, first use", "analyze {niv} --out niv"),
+    ("`analyze` of the Niv lab's file", "analyze {niv} --out niv"),
+    ("`demo`, first use", "demo"),
 ]
 
 
 def rows(data):
-    occamlab, data = Path(sys.executable).with_name("occamlab"), data.resolve()
+    data = data.resolve()
     niv = data / "niv2015" / "BehavioralDataOnline.mat"
     with TemporaryDirectory() as folder:
-
-        def timed(job, line, cache):
-            command = [occamlab, *(word.format(data=data, niv=niv) for word in line.split())]
-            environment = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder, cache))}
-            took, _ = best_time(
-                lambda: subprocess.check_output(command, cwd=folder, env=environment), 1
-            )
-            return Row(job, seconds(took), "", "", "", None)
-
         for job, line in COMMANDS:
-            yield timed(job, line, "cache")
-        yield timed("`demo`, first use", "demo", "demo-cache")
+            words = [word.format(data=data, niv=niv) for word in line.split()]
+            cache = Path(folder, "demo-cache" if words == ["demo"] else "cache")
+            took = run_command(words, folder, NUMBA_CACHE_DIR=cache).seconds
+            yield Row(job, seconds(took), "", "", "", None)

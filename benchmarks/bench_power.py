@@ -3,6 +3,7 @@
 Memory is the peak of the main process, which is the one that gathers results.
 """
 
+import os
 import subprocess
 import sys
 from tempfile import TemporaryDirectory
@@ -22,7 +23,9 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, table["power"].sum())
 
 def sweep(study, studies, jobs):
     command = [sys.executable, "-c", SWEEP, study, str(studies), str(jobs)]
-    took, output = best_time(lambda: subprocess.check_output(command, text=True), repeats=1)
+    allowed = sorted(os.sched_getaffinity(0))[: jobs or None]
+    options = {"text": True, "preexec_fn": lambda: os.sched_setaffinity(0, allowed)}
+    took, output = best_time(lambda: subprocess.check_output(command, **options), repeats=1)
     return took, *map(float, output.split())
 
 
@@ -61,6 +64,6 @@ def rows(data):
                 seconds(took),
                 f"one core: {seconds(alone)}",
                 f"{alone / took:.2f}×; {'the same' if same == total else 'other'} numbers",
-                "1.7×",
-                alone / took >= 1.7 and same == total,
+                "1.8×",
+                alone / took >= 1.8 and same == total,
             )

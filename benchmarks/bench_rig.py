@@ -1,9 +1,9 @@
 """Two sessions on the real clock at 90 Hz, with markers on: Occam drawing, and the curl example.
 
 The suite's work in a frame runs from the display's wake-up to the start of drawing. It includes
-waiting for the interpreter while trials are made and committed, and while the emulators, threads
-of this same process, answer. A boundary is the frames from one response to the first frame of the
-next trial. Lost samples are counted from the 1 kHz device's own counter, and from the Haply's
+waiting for the interpreter while trials are made and committed. The emulators run in other
+processes. A boundary is the frames from one response to the first frame of the next
+trial. Lost samples are counted from the 1 kHz device's own counter, and from the Haply's
 replies. Trigger bytes are timed by the emulated box, which looks every half millisecond, so their
 scatter includes its own. Torques are timed at the board's end of the wire, in a run of their own.
 
@@ -22,11 +22,11 @@ import psutil
 
 from occamlab.records.reading import read_recording, read_session
 from occamlab.records.study import init_study
-from occamlab.rig.clock import RealClock
 from occamlab.schema.protocols import preset
 from occamlab.simulation.mock_session import run_mock_session
 from occamlab.studies.definition import find_study
 
+from .apart import Apart
 from .motor_bench import held_spring
 from .race import Row
 
@@ -40,11 +40,9 @@ VISUAL = ("stimulus", "feedback")
 class Run:
     memory_mb: list = field(default_factory=list)
     """Twice a second."""
-    written: list = field(default_factory=list)
-    """The time of each of the device's writes."""
 
     def sit(self, protocol):
-        clock, process = RealClock(), psutil.Process()
+        clock, process = Apart(), psutil.Process()
         alone = [name for name, state in psutil.net_if_stats().items() if state.isup] == ["lo"]
         markers = {"box": "brain-products", "lsl_stream": "bench" if alone else ""}
         rig = find_study(protocol.name).rig(protocol).changed({"markers": markers})
@@ -58,11 +56,8 @@ class Run:
                     if clock.now() > until:
                         mock.desk.press("escape", "y")
 
-            mock.device.board.rate_hz = 1000
-            if rig.device.force.enabled:
-                mock.device.garble = lambda data: self.written.append(clock.now()) or data
+            clock.share(mock.arm)
             mock.watchers.append(watch)
-            self.pulses = mock.box.pulses
 
         with TemporaryDirectory() as study:
             init_study(study, protocol, rig=rig)
@@ -70,6 +65,7 @@ class Run:
             self.session = read_session(path)
             # The first frames of all hold the start-up, before any trial.
             self.recordings = [read_recording(path, record) for record in self.session.records[1:]]
+        self.written, self.pulses = clock.written * rig.device.force.enabled, clock.pulses
         return self
 
 
