@@ -13,6 +13,14 @@ from .reading import contents
 from .survey import beside
 from .writing import Result, SessionWriter
 
+_NEWEST = """
+    SELECT count(*) FROM records UNION ALL SELECT count(*) FROM recordings
+    UNION ALL SELECT count(*) FROM events
+    UNION ALL SELECT * FROM (SELECT json FROM records ORDER BY id DESC LIMIT 2)
+    UNION ALL SELECT * FROM (SELECT substr(samples, -64) FROM recordings ORDER BY oid DESC LIMIT 2)
+"""
+"""What an older copy would lack, even if it landed inside a commit and so took on its rows."""
+
 
 class GuardedWriter(SessionWriter):
     """Holds a second copy of the session in memory, and checks the file before each write.
@@ -54,14 +62,14 @@ class GuardedWriter(SessionWriter):
         return result
 
     def _disturbed(self) -> bool:
-        count = "SELECT max(id) FROM records"
         try:
             now, known = self._place.stat(), self._known
+            self._database.execute("PRAGMA shrink_memory")  # or its cache would answer
             return not (
                 os.path.samestat(now, known)
                 and (now.st_size, now.st_mtime_ns) == (known.st_size, known.st_mtime_ns)
-                and self._database.execute(count).fetchall()
-                == self._memory.execute(count).fetchall()
+                and self._database.execute(_NEWEST).fetchall()
+                == self._memory.execute(_NEWEST).fetchall()
             )
         except (OSError, sqlite3.Error):
             return True
@@ -81,7 +89,8 @@ class GuardedWriter(SessionWriter):
 
     def _found(self) -> set[int] | None:
         with suppress(RecordError), snapshot(self._place) as database:
-            return contents(database)
+            if database.execute("PRAGMA quick_check").fetchall() == [("ok",)]:
+                return contents(database)
         return None
 
     def _moved_to(self) -> Path | None:

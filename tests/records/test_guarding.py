@@ -2,10 +2,13 @@
 
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
-from occamlab.records import merge, read_recording, read_session, study_status
+from occamlab.records import merge, read_recording, read_session, study_status, writing
+from occamlab.records.guarding import GuardedWriter
 from occamlab.records.reading import read_summary
 from occamlab.simulation.mock_session import run_mock_session
 
@@ -73,7 +76,7 @@ def test_a_sitting_says_what_happened_and_keeps_its_recordings(short_study, unti
 
     def meddle(status):
         notices.append(status.notice)
-        if len(old) < 2:  # an accident within a commit may go unnoticed until the sitting ends
+        if len(old) < 2:  # between commits
             until(
                 lambda: read_summary(study.roster().session_files()[0]).trials == status.trials_done
             )
@@ -93,3 +96,28 @@ def test_a_sitting_says_what_happened_and_keeps_its_recordings(short_study, unti
     assert study.folder.exists() == (accident == "overwrite")
     assert notices[-1]
     assert [event.detail for event in session.events if event.name == "file"] == notices[-1:]
+
+
+@pytest.mark.parametrize("copied_at", [0, 2, 3])
+def test_an_overwrite_inside_a_commit_is_put_right_by_the_next(short_study, monkeypatch, copied_at):
+    study = short_study(name="occam-control")
+    copies, add_record, score = [], GuardedWriter.add_record, writing.score
+
+    def add_and_copy(writer, *trial):
+        copies.append(writer.path.read_bytes())
+        add_record(writer, *trial)
+        if len(copies) == 6:
+            shutil.copy(writer.path, study.folder / "at the time")
+
+    def score_and_overwrite(*trial):
+        if len(copies) == 5 and any(study.folder.rglob("*-journal")):
+            overwrite(study.roster().session_files()[0], copies[copied_at])
+        return score(*trial)
+
+    monkeypatch.setattr(GuardedWriter, "add_record", add_and_copy)
+    monkeypatch.setattr(writing, "score", score_and_overwrite)
+    done = run_mock_session(study.folder, "a", trials=7)
+    with closing(sqlite3.connect(study.folder / "at the time")) as database:
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert database.execute("SELECT count(*) FROM recordings").fetchall() == [(6,)]
+    assert "file" in [event.name for event in read_session(done.path).events]
