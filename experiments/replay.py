@@ -157,7 +157,7 @@ def _labelled(scene: Scene, kind: SessionKind, record: Record) -> Scene:
 
 
 def _resampled(film: Iterator[SeenFrame], rate_hz: float) -> Iterator[SeenFrame]:
-    """The seen that is on show at each tick."""
+    """What is on show at each tick."""
     ahead_s = 0.0
     for seen in film:
         ahead_s += seen.duration_s

@@ -142,7 +142,7 @@ def _session(name: str, contents: bytes) -> DepositSession:
 
 
 def _variables(contents: bytes) -> dict[str, Floats]:
-    from scipy.io import loadmat  # slow to import, and `is_deposit` does not need it
+    from scipy.io import loadmat  # slow to import
 
     try:
         stored = loadmat(cast(Any, io.BytesIO(contents)), squeeze_me=True)  # the stubs omit files

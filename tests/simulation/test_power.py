@@ -74,6 +74,17 @@ def test_there_is_no_verdict_from_too_few_people_or_probes():
     assert list(verdict(tabulate_power(planned, [25], 20, jobs=1))["power"]) == [0, 1]
 
 
+def test_only_the_conditions_with_even_odds_carry_a_verdict_that_has_no_weight():
+    def precision(*odds):
+        conditions = [{"name": f"c{n}", "prior_odds": value} for n, value in enumerate(odds)]
+        protocol = CLICKING.changed({"conditions": conditions})
+        return PlannedOccam.of(protocol, People.like(HUMAN), CLICKS, [1]).pool_precisions.mean()
+
+    assert 0.4 < precision(1, 1.2) / precision(1, 1) < 0.7
+    with pytest.raises(SettingsError, match="following base rates"):
+        precision(1.1, 1.2)
+
+
 def test_false_positives_stay_at_their_level_in_a_large_study():
     planned = PlannedOccam.of(CLICKING, People.like(HUMAN), CLICKS, [0.25])
     row = verdict(tabulate_power(planned, [5000], 150, jobs=1)).iloc[0]

@@ -24,7 +24,7 @@ from .. import STUDY
 from ..observers import OccamObserver
 from .population import Hands, People, Rules, read_pilot, simulate_hands
 from .probes import ideal_cohort, simulate_probes
-from .reduction import Measures, Reduction, lean
+from .reduction import Measures, Reduction
 
 VERDICT = "Verdict of the hierarchical model"
 
@@ -57,12 +57,9 @@ class PlannedOccam:
         cls, protocol: OccamProtocol, people: People, hands: Hands, lengths: Sequence[float]
     ) -> Self:
         design, rng = _answerable(protocol), keyed_rng("pool")
-        difference = design.cells["complexity_difference"].mean()
-        reduction = Reduction(
-            of_weight=design.separable,
-            complexity_difference=difference,
-            lean_sd=float(np.std([lean(people.draw(1, rng), difference) for _ in range(1000)])),
-            weight_factor=np.exp(np.median(people.centre["log_alpha"])) * difference,
+        told = design.cells[design.even | design.separable]
+        reduction = Reduction.of(
+            people, told["complexity_difference"].mean(), design.separable, rng
         )
         null = people.without("complexity_weight", *([] if design.separable else ["bias"]))
         drawn = [kind.draw(1, rng) for kind in (people, null) * _POOL]
@@ -70,21 +67,13 @@ class PlannedOccam:
         pool = {name: np.hstack([person[name] for person in drawn]) for name in people.centre}
 
         paper = not design.separable and design.cells["prior_odds"].tolist() == [1]
-        kinds = ["equal_error"] if paper else _PROBES
-        mixes = {
-            sum(counts.values()): protocol.trials.model_copy(update=counts)
-            for length in sorted(lengths)
-            for counts in [
-                {k: max(int(n > 0), round(length * n)) for k, n in protocol.trials if k in kinds}
-            ]
-        }
         if paper and not protocol.trials.equal_error:
             raise SettingsError("The sign test needs equal-error probes. Set trials.equal_error.")
+        mixes = _stretched(protocol, ["equal_error"] if paper else _PROBES, lengths)
         precisions = np.full((len(mixes), len(drawn)), np.nan)
         for row, mix in zip(precisions, mixes.values(), strict=True):
-            probes = simulate_probes(protocol.model_copy(update={"trials": mix}), pool, hands, rng)
-            if len(probes):
-                cohort = Cohort(probes)
+            if len(probes := simulate_probes(mix, pool, hands, rng)):
+                cohort = Cohort(probes[probes["condition"].isin(told["condition"])])
                 row[cohort.people["participant"]] = reduction.measures(cohort, rng).precision
         return cls(
             people=people,
@@ -147,7 +136,7 @@ def plan_occam(
     protocol: OccamProtocol, lengths: Sequence[float], observer: str | None, pilot: Path | None
 ) -> PlannedOccam:
     check_protocol(protocol)
-    _answerable(protocol)
+    _answerable(protocol)  # before the hands are simulated, which is slow
     typical = cast(OccamObserver, STUDY.observer(protocol, observer or "bayesian-human"))
     if not typical.habits.varied:
         varied = replace(typical.habits, log_alpha_sd=_SPREAD, weight_sd=_SPREAD)
@@ -195,12 +184,24 @@ def _answerable(protocol: OccamProtocol) -> Cohort:
     if protocol.trials.probes < MIN_PROBES:
         raise SettingsError(f"A verdict needs {MIN_PROBES} probes a session. Add some.")
     design = ideal_cohort(protocol, 1)
-    if not (design.separable or design.even.all()):
+    if not (design.separable or design.even.any()):
         raise SettingsError(
             "No number of people would let this design tell a razor from following base rates."
             " `occamlab preview` says what it lacks."
         )
     return design
+
+
+def _stretched(
+    protocol: OccamProtocol, kinds: Sequence[str], lengths: Sequence[float]
+) -> dict[int, OccamProtocol]:
+    """With each length's multiple of these kinds of probe, by how many of them it then has."""
+    mixes = {}
+    for length in sorted(lengths):
+        counts = {k: max(int(n > 0), round(length * n)) for k, n in protocol.trials if k in kinds}
+        trials = protocol.trials.model_copy(update=counts)
+        mixes[sum(counts.values())] = protocol.model_copy(update={"trials": trials})
+    return mixes
 
 
 def _describe(typical: OccamObserver) -> str:

@@ -7,7 +7,7 @@ model's posterior needs only a grid of spreads.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import i0e, ndtr, softmax
@@ -19,7 +19,7 @@ from ....analysis.occam.choice_likelihood import choice_likelihood
 from ....analysis.occam.choice_model import PRIORS
 from ....analysis.occam.cohort import Cohort
 from ....schema.base import Floats
-from .population import Rules
+from .population import People, Rules
 
 _SPREADS = np.geomspace(0.01, 5, 160)
 """In units of their prior's scale. Steps of 4% are fine enough for 5,000 people."""
@@ -44,11 +44,22 @@ class Reduction:
     of_weight: bool
     """Whether the verdict is on the weight, and not on the lean."""
     complexity_difference: float
-    """The design's mean."""
+    """The mean of the conditions that the verdict rests on."""
     lean_sd: float
     """Across people."""
     weight_factor: float
     """The lean that a unit of weight on complexity gives: the population's α times ΔC."""
+
+    @classmethod
+    def of(
+        cls, people: People, difference: float, of_weight: bool, rng: np.random.Generator
+    ) -> Self:
+        return cls(
+            of_weight=of_weight,
+            complexity_difference=difference,
+            lean_sd=float(np.std([lean(people.draw(1, rng), difference) for _ in range(1000)])),
+            weight_factor=np.exp(np.median(people.centre["log_alpha"])) * difference,
+        )
 
     def measured(self, rules: Rules) -> Floats:
         """Each person's true value."""
