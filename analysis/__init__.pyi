@@ -1,9 +1,9 @@
-from .curves import fit_curves as fit_curves
+from .curves.fits import fit_curves as fit_curves
 from .dimensions.fits import fit_learners as fit_learners
 from .length_scales import drawing_model as drawing_model
 from .length_scales import fit_length_scales as fit_length_scales
-from .psychometric import fit_psychometric as fit_psychometric
-from .psychometric import fit_sigmoids as fit_sigmoids
+from .psychometric.fits import fit_psychometric as fit_psychometric
+from .psychometric.fits import fit_sigmoids as fit_sigmoids
 from .report.contents import Analysis as Analysis
 from .report.contents import Finding as Finding
 from .report.contents import Plot as Plot

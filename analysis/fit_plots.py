@@ -17,7 +17,7 @@ from ..records.drafts import drafting
 from ..records.replacing import check_figure_path
 from ..schema.base import Floats
 from ..schema.errors import InputError
-from .levels import count_levels, sort_into_bins
+from .psychometric.levels import count_levels, sort_into_bins
 from .report.style import BLUE, GREY, INK, PALETTE, show_absence, styled
 
 MAX_PANELS = {".png": 100, ".svg": 100, ".pdf": 2000}

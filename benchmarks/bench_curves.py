@@ -22,9 +22,9 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
 from threadpoolctl import threadpool_limits
 
-from occamlab.analysis.curve_kernels import CurveKernel, median_gap
-from occamlab.analysis.curve_search import NOISE_TO_SIGNAL
 from occamlab.analysis.curves import fit_curves
+from occamlab.analysis.curves.kernels import CurveKernel, median_gap
+from occamlab.analysis.curves.search import NOISE_TO_SIGNAL
 
 from .race import best_time, speed_row
 

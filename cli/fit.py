@@ -50,7 +50,7 @@ def curves(
     plot: Plot = None,
 ) -> None:
     """Fit a Gaussian process to each curve in a table."""
-    from ..analysis.curves import fit_curves
+    from ..analysis.curves.fits import fit_curves
 
     table, groups = _read(file, out, by, numbers=[x, y], text=[])
     fits = fit_curves(
@@ -107,7 +107,7 @@ def psychometric(
     plot: Plot = None,
 ) -> None:
     """Fit a psychometric function to each group of trials in a table."""
-    from ..analysis.psychometric import fit_psychometric
+    from ..analysis.psychometric.fits import fit_psychometric
 
     counts = [trials] if trials else []
     # Codes such as "timeout" may stand among counts, so those are read as text too.

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ..psychometric import fit_sigmoids
+from ..psychometric.fits import fit_sigmoids
 from ..statistics import linear_regression
 from .preference import count_choices
 

@@ -132,7 +132,7 @@ def test_a_fit_never_overwrites_its_input(trials, tmp_path):
 def test_fitting_a_table_loads_no_heavy_library():
     code = (
         "import sys, occamlab.cli.app, occamlab.records.tables\n"
-        "import occamlab.analysis.curves, occamlab.analysis.psychometric\n"
+        "from occamlab.analysis import fit_curves, fit_psychometric\n"
         "print({'torch', 'numba', 'matplotlib', 'openpyxl'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

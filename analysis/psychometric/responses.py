@@ -5,10 +5,10 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from ..records.tables import MISSING
-from ..schema.base import Floats
-from ..schema.errors import InputError
-from .grouping import numbers, refuse
+from ...records.tables import MISSING
+from ...schema.base import Floats
+from ...schema.errors import InputError
+from ..grouping import numbers, refuse
 
 _CODINGS = (("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"), ("m1", "m2"))
 _NO_KEY = {"none", "[]"}

@@ -5,9 +5,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import chdtrc, rel_entr
 
-from ..schema.base import Floats
+from ...schema.base import Floats
 from .levels import sort_into_bins
-from .sigmoid_fits import Fits
+from .selection import Fits
 from .sigmoids import NEAR, SHAPES, Choices, Sigmoid
 
 POOR_FIT = 0.01

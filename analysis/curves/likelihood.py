@@ -13,9 +13,9 @@ from typing import Self
 import numpy as np
 from scipy.linalg import cholesky_banded, lapack
 
-from ..schema.base import Floats
-from .curve_kernels import REACH, CurveKernel, squared_exponential
-from .newton import Rows
+from ...schema.base import Floats
+from ..newton import Rows
+from .kernels import REACH, CurveKernel, squared_exponential
 
 _SMALL = 100
 _BLOCK = 60_000

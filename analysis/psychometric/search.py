@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 from scipy.special import xlogy
 
-from ..schema.base import Floats
-from .newton import Rows
+from ...schema.base import Floats
+from ..newton import Rows
 from .sigmoids import ALPHA, PIVOT, STEP, Choices, Sigmoid
 
 _SLOPES = 6

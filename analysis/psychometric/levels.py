@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..schema.base import Floats
-from .newton import Rows
+from ...schema.base import Floats
+from ..newton import Rows
 from .sigmoids import Choices
 
 

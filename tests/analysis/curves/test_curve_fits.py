@@ -5,9 +5,9 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 
-from occamlab.analysis.curve_kernels import CurveKernel
-from occamlab.analysis.curve_likelihood import Curves, profile_likelihoods
-from occamlab.analysis.curves import MAX_DENSE_POINTS, MAX_POINTS, fit_curves
+from occamlab.analysis.curves.fits import MAX_DENSE_POINTS, MAX_POINTS, fit_curves
+from occamlab.analysis.curves.kernels import CurveKernel
+from occamlab.analysis.curves.likelihood import Curves, profile_likelihoods
 from occamlab.schema.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

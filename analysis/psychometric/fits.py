@@ -16,16 +16,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ..schema.base import Floats
-from ..schema.errors import InputError
-from ..schema.names import nearest
-from ..schema.progress import Track, untracked
-from .grouping import By, Column, column, numbers, refuse, split
+from ...schema.base import Floats
+from ...schema.errors import InputError
+from ...schema.names import nearest
+from ...schema.progress import Track, untracked
+from ..grouping import By, Column, column, numbers, refuse, split
 from .levels import pool
 from .responses import tally_choices, tally_counts
-from .sigmoid_fits import QUANTITIES, fit_choices
-from .sigmoid_table import tabulate
+from .selection import QUANTITIES, fit_choices
 from .sigmoids import SHAPES, Choices, ShapeName, Sigmoid
+from .table import tabulate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -143,7 +143,7 @@ def fit_psychometric(
         )
     panels = None
     if plot is not None:
-        from .fit_plots import Panels
+        from ..fit_plots import Panels
 
         panels = Panels(Path(plot), groups.titles())
     scaled = _on_axis(xs, shape, xs)
@@ -155,7 +155,7 @@ def fit_psychometric(
     results = pd.concat(tables).sort_index()
 
     def draw(ax: "Axes", group: int) -> None:
-        from .fit_plots import draw_choices
+        from ..fit_plots import draw_choices
 
         def chance(at: Floats) -> Floats:
             return models[0].chance(curves[[group]], _on_axis(at, shape, xs))[0]

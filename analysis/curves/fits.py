@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import solve
 
-from ..schema.base import Floats
-from ..schema.errors import InputError
-from ..schema.progress import Track, untracked
-from .curve_kernels import CurveKernel
-from .curve_likelihood import Curves
-from .curve_search import Optimum, search
-from .grouping import By, Column, column, numbers, split
-from .newton import Rows
+from ...schema.base import Floats
+from ...schema.errors import InputError
+from ...schema.progress import Track, untracked
+from ..grouping import By, Column, column, numbers, split
+from ..newton import Rows
+from .kernels import CurveKernel
+from .likelihood import Curves
+from .search import Optimum, search
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -79,7 +79,7 @@ def fit_curves(
     _check_size(points.max(), kernels)
     panels = None
     if plot is not None:
-        from .fit_plots import Panels
+        from ..fit_plots import Panels
 
         panels = Panels(Path(plot), groups.titles())
 
@@ -104,7 +104,7 @@ def fit_curves(
     results = _arranged(results, kernels, center=center)
 
     def draw(ax: "Axes", group: int) -> None:
-        from .fit_plots import draw_curve
+        from ..fit_plots import draw_curve
 
         fits = results.loc[[group]]
         lines = [

@@ -9,9 +9,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy.optimize.elementwise import find_root
 
-from ..schema.base import Floats
-from .newton import Rows
-from .sigmoid_search import Search
+from ...schema.base import Floats
+from ..newton import Rows
+from .search import Search
 from .sigmoids import ALPHA, FLOOR, MISS, OFFSET, PIVOT, Z_95, Choices, Sigmoid
 
 Quantity: TypeAlias = Literal["alpha", "bias", "threshold", "floor", "miss"]

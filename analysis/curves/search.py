@@ -11,11 +11,11 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..schema.base import Floats
-from .curve_kernels import LONGEST, CurveKernel, median_gap
-from .curve_likelihood import Curves, profile_likelihoods
-from .newton import Peaks, Rows, by_differences, maximize
-from .peaks import interpolated_peak
+from ...schema.base import Floats
+from ..newton import Peaks, Rows, by_differences, maximize
+from ..peaks import interpolated_peak
+from .kernels import LONGEST, CurveKernel, median_gap
+from .likelihood import Curves, profile_likelihoods
 
 NOISE_TO_SIGNAL = (1e-5, 1e2)
 

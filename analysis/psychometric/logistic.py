@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..schema.base import Floats
-from .newton import Rows, Terms, maximize
+from ...schema.base import Floats
+from ..newton import Rows, Terms, maximize
 from .sigmoids import Z_95, Choices
 
 # Single precision finds the peak three times as fast; double precision then takes about one step.

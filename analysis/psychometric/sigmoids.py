@@ -13,8 +13,8 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ..schema.base import Floats
-from .newton import Rows, Terms, maximize
+from ...schema.base import Floats
+from ..newton import Rows, Terms, maximize
 
 ALPHA, OFFSET, FLOOR, MISS, PIVOT = range(5)
 STEP = 1e12

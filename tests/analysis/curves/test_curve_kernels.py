@@ -4,8 +4,8 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 from occamlab.analysis import fit_plots
-from occamlab.analysis.curve_kernels import CurveKernel
 from occamlab.analysis.curves import fit_curves
+from occamlab.analysis.curves.kernels import CurveKernel
 from occamlab.schema.errors import InputError
 from occamlab.stimuli.kernels import base_kernel
 

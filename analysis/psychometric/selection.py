@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..schema.base import Floats
+from ...schema.base import Floats
+from ..newton import Rows
 from .logistic import fit_logistic, separated, wald_limits
-from .newton import Rows
-from .sigmoid_profile import Quantity, profile_limits, read
-from .sigmoid_search import search
+from .profile import Quantity, profile_limits, read
+from .search import search
 from .sigmoids import ALPHA, NEAR, PIVOT, STEP, Z_95, Choices, Sigmoid
 
 QUANTITIES: tuple[Quantity, ...] = ("alpha", "bias", "threshold", "floor", "miss")

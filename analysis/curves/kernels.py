@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import softmax
 
-from ..schema.base import Floats
-from ..schema.errors import InputError, SettingsError
-from ..schema.kernels import Formula, parse_kernel
+from ...schema.base import Floats
+from ...schema.errors import InputError, SettingsError
+from ...schema.kernels import Formula, parse_kernel
 
 LONGEST = 100.0
 """The longest length scale, in spans of x."""
@@ -168,7 +168,7 @@ class CurveKernel:
 
     @cached_property
     def _units(self) -> list[Any]:
-        from ..stimuli.kernels import base_kernel
+        from ...stimuli.kernels import base_kernel
 
         return [
             base_kernel(name, 1.0, **settings).requires_grad_(False)

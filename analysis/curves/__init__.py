@@ -1,0 +1,5 @@
+"""Gaussian process fits to curves in a table."""
+
+from lazy_loader import attach_stub
+
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

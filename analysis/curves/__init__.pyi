@@ -1,0 +1,1 @@
+from .fits import fit_curves as fit_curves
