@@ -12,8 +12,8 @@ errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, std
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
     """A progress bar on standard error, when that is a terminal."""
+    if not errors.is_terminal:
+        return items
     from rich.progress import track as bar
 
-    return bar(
-        items, description, total, console=errors, transient=True, disable=not errors.is_terminal
-    )
+    return bar(items, description, total, console=errors, transient=True)
