@@ -104,11 +104,8 @@ def _prior(learner: Learner, on_beta: GammaPrior | None, population: bool) -> Pr
 def _highest(
     learner: Learner, choices: Choices, starts: Floats, prior: Prior, steps: int = MAX_STEPS
 ) -> Peak:
-    replay, bounds, size = (
-        prepare(learner, choices),
-        _with_log_beta(learner.bounds),
-        len(prior.mean),
-    )
+    replay, bounds = prepare(learner, choices), _with_log_beta(learner.bounds)
+    size = len(prior.mean)
     peak = Peak(np.zeros(size), np.zeros(size), np.zeros((size, size)))
     for point in _with_log_beta(starts):
         peak = climb(learner, replay, point, bounds, prior, peak, steps)

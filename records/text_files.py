@@ -73,10 +73,8 @@ def _checked(own: Mapping[str, Any], usual: Mapping[str, str]) -> Iterator[tuple
         if not isinstance(text, str):
             raise SettingsError(f"{typed!r} must be text in quotes, and under no [heading]")
         if (name := typed if typed in usual else names.get(typed.casefold())) is None:
-            if typed.lower().startswith(
-                "question, "
-            ):  # one that the protocol does not ask just now
-                continue
+            if typed.lower().startswith("question, "):
+                continue  # one that the protocol does not ask just now
             raise SettingsError(f"there is no text {typed!r}{nearest(typed, usual)}")
         allowed = dict.fromkeys(_PLACEHOLDER.findall(usual[name]))
         strays = [found for found in _BRACED.findall(text) if found not in allowed]

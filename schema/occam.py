@@ -5,6 +5,7 @@ description ends with the source of the default: the paper, its authors' other m
 """
 
 from functools import lru_cache
+from itertools import product
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
@@ -281,17 +282,13 @@ class OccamProtocol(StudyProtocol):
     def _cells(self) -> dict[str, tuple[str, tuple[str, ...]]]:
         orders = {f"{self.tasks[0]}-first": self.tasks}
         if self.both_orders and (backward := self.tasks[::-1]) != self.tasks:
-            orders["reversed" if backward[0] == self.tasks[0] else f"{backward[0]}-first"] = (
-                backward
-            )
-        return {
-            ", ".join(filter(None, [arm, order if len(orders) > 1 or not arm else ""])): (
-                arm,
-                tasks,
-            )
-            for arm in self._arms or [""]
-            for order, tasks in orders.items()
-        }
+            name = "reversed" if backward[0] == self.tasks[0] else f"{backward[0]}-first"
+            orders[name] = backward
+        cells = {}
+        for arm, (order, tasks) in product(self._arms or [""], orders.items()):
+            name = f"{arm}, {order}" if arm and len(orders) > 1 else arm or order
+            cells[name] = arm, tasks
+        return cells
 
     def _under(self, own: Condition) -> "OccamProtocol":
         usual = self.geometry.dot_points
