@@ -14,10 +14,8 @@ from .survey import beside
 from .writing import Result, SessionWriter
 
 _NEWEST = """
-    SELECT count(*) FROM records UNION ALL SELECT count(*) FROM recordings
-    UNION ALL SELECT count(*) FROM events
-    UNION ALL SELECT * FROM (SELECT json FROM records ORDER BY id DESC LIMIT 2)
-    UNION ALL SELECT * FROM (SELECT substr(samples, -64) FROM recordings ORDER BY oid DESC LIMIT 2)
+    SELECT (SELECT count(*) FROM records), (SELECT count(*) FROM events), group_concat(tail)
+    FROM (SELECT hex(substr(samples, -64)) AS tail FROM recordings ORDER BY record DESC LIMIT 2)
 """
 """What an older copy would lack, even if it landed inside a commit and so took on its rows."""
 
