@@ -40,6 +40,8 @@ VISUAL = ("stimulus", "feedback")
 class Run:
     memory_mb: list = field(default_factory=list)
     """Twice a second."""
+    stolen_s: list = field(default_factory=list)
+    """Likewise: the time for which a virtual machine's host has so far withheld its cores."""
 
     def sit(self, protocol):
         clock, process = Apart(), psutil.Process()
@@ -53,6 +55,7 @@ class Run:
             def watch(scene):
                 if mock.runtime.frames % 45 == 0:
                     self.memory_mb.append(process.memory_info().rss / 1e6)
+                    self.stolen_s.append(getattr(psutil.cpu_times(), "steal", 0))
                     if clock.now() > until:
                         mock.desk.press("escape", "y")
 
@@ -100,7 +103,8 @@ def session_rows(job, run):
         f"{job} samples lost, frames dropped",
         f"{lost} of {len(samples):,}; {dropped} of {len(frames):,}",
         "",
-        f"{rate:.0f} Hz" + f"; force cut in {spoiled} trials" * bool(run.written),
+        f"{rate:.0f} Hz; the host withheld {np.ptp(run.stolen_s):.2f} s"
+        + f"; force cut in {spoiled} trials" * bool(run.written),
         "0",
         not lost and not dropped,
     )
