@@ -74,6 +74,9 @@ def _inherit(work: Callable[[Item], Any], items: Sequence[Item]) -> None:
     _inherited = work, items
     # A progress bar's thread may have held these streams' locks at the fork.
     sys.stdout, sys.stderr = (os.fdopen(fd, "w", 1, closefd=False) for fd in (1, 2))
+    # threadpoolctl cannot see torch's own MKL, which would wait for threads that were not copied.
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C is the parent's to report
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

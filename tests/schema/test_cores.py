@@ -38,3 +38,20 @@ def test_no_fork_outlives_a_parent_that_is_killed(until):
         parent.kill()
     assert worker.pid != parent.pid
     until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_forks_do_not_wait_for_torchs_threads_which_they_lack():
+    code = """
+import torch
+from occamlab.schema.cores import in_forks
+
+def work(size):
+    return (torch.ones(size, size) @ torch.ones(size, size)).exp().numel()
+
+torch.set_num_threads(2)
+work(500)
+with in_forks(work, [500, 600], 2) as results:
+    print(*results)
+"""
+    said = subprocess.check_output([sys.executable, "-c", code], text=True, timeout=300)
+    assert said.split() == ["250000", "360000"]
